@@ -1,0 +1,58 @@
+"""The settings that both architectures share."""
+
+from dataclasses import field
+from typing import Any
+
+from transformers import AutoConfig, PreTrainedConfig
+from transformers.configuration_utils import SubConfigSpec
+
+FORMAT_VERSION = 1
+VARIANTS = ("default", "paper")
+
+
+class TripleExtractionConfig(PreTrainedConfig):
+    """
+    Args:
+        text_config: The encoder's config.
+        variant: `"paper"` for the published equations, `"default"` for the same design with its limits removed.
+        relations: Relation names, in the order of the model's outputs.
+        entity_types: Entity type names; empty when the data has none.
+        threshold: Triples that score below it are not returned. 0.5, or 0 for `paper`, whose heads decide alone.
+        max_span_words: The longest entity that span enumeration considers.
+        head_size: Width of the layers above the encoder. 256, or the encoder's width for `paper`.
+        head_dropout: Dropout in those layers.
+        format_version: Version of the saved folder's layout.
+    """
+
+    sub_configs_defaults = {"text_config": SubConfigSpec(config_class=AutoConfig, model_type="bert")}
+    # Without this, values that equal a default are left out of config.json, and a new default would change old models.
+    has_no_defaults_at_init = True
+
+    text_config: Any = None
+    variant: str = "default"
+    relations: list[str] = field(default_factory=list)
+    entity_types: list[str] = field(default_factory=list)
+    threshold: float | None = None
+    max_span_words: int | None = None
+    head_size: int | None = None
+    head_dropout: float | None = None
+    format_version: int = FORMAT_VERSION
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if self.format_version > FORMAT_VERSION:
+            raise ValueError(
+                f"This model has format version {self.format_version}, and this release reads up to "
+                f"{FORMAT_VERSION}. Upgrade triple-extraction."
+            )
+        if self.variant not in VARIANTS:
+            raise ValueError(f"Unknown variant {self.variant!r}: choose from {', '.join(VARIANTS)}.")
+        super().__post_init__(**kwargs)
+        for name, value in self.variant_defaults().items():
+            if getattr(self, name) is None:
+                setattr(self, name, value)
+
+    def variant_defaults(self) -> dict[str, Any]:
+        """Values for the settings left at `None`."""
+        if self.variant == "paper":
+            return {"threshold": 0.0, "head_size": self.text_config.hidden_size, "head_dropout": 0.0}
+        return {"threshold": 0.5, "head_size": 256, "head_dropout": 0.1, "max_span_words": 32}

@@ -1,0 +1,180 @@
+"""What both models share: the encoder, the forward pass, building, relabelling, loading and saving."""
+
+import copy
+import os
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoModel, AutoProcessor, PreTrainedModel, ProcessorMixin
+from transformers import initialization as init
+
+from .configuration_base import TripleExtractionConfig
+from .layers import Dropout
+from .outputs import TripleExtractionOutput
+from .spans import Tokens
+from .supervision import Gold
+
+HUB_ARGUMENTS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
+
+
+def labels_of(source: TripleExtractionConfig | ProcessorMixin) -> dict[str, list[str]]:
+    return {"relations": list(source.relations), "entity_types": list(source.entity_types)}
+
+
+class TripleExtractionPreTrainedModel(PreTrainedModel):
+    """An encoder under one of `heads`. It carries its processor, so that a saved folder is always complete."""
+
+    config: TripleExtractionConfig
+    heads: dict[str, type[nn.Module]]
+    base_model_prefix = "encoder"
+    supports_gradient_checkpointing = True
+    accepts_loss_kwargs = False
+    _supports_sdpa = True
+    _supports_flash_attn = True
+
+    def __init__(self, config: TripleExtractionConfig) -> None:
+        super().__init__(config)
+        self.encoder = AutoModel.from_config(config.text_config)
+        if getattr(self.encoder, "pooler", None) is not None:
+            self.encoder.pooler = None  # unused, and unused weights break distributed training
+        for name, module in list(self.encoder.named_modules()):
+            if type(module) is nn.Dropout:
+                self.encoder.set_submodule(name, Dropout(module.p))
+        self.head: Any = self.heads[config.variant](config)
+        self.processor: ProcessorMixin | None = None
+        self.post_init()
+
+    @classmethod
+    def _can_set_attn_implementation(cls) -> bool:
+        return True
+
+    @torch.no_grad()
+    def _init_weights(self, module: nn.Module) -> None:
+        if isinstance(module, nn.Linear):
+            init.uniform_(module.weight, -(module.in_features**-0.5), module.in_features**-0.5)
+            if module.bias is not None:
+                bias = torch.full_like(module.bias, getattr(module, "initial_bias", 0.0))
+                bias[:1] += getattr(module, "initial_first_bias", 0.0)
+                init.copy_(module.bias, bias)
+        elif isinstance(module, nn.Embedding):
+            init.normal_(module.weight, std=getattr(module, "initial_std", 0.02))
+        elif isinstance(module, nn.LSTM):
+            for parameter in module.parameters():
+                init.uniform_(parameter, -(module.hidden_size**-0.5), module.hidden_size**-0.5)
+        else:
+            super()._init_weights(module)
+
+    def get_input_embeddings(self) -> nn.Module:
+        return self.encoder.get_input_embeddings()
+
+    def set_input_embeddings(self, value: nn.Module) -> None:
+        self.encoder.set_input_embeddings(value)
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        start_mask: Tensor,
+        end_mask: Tensor,
+        labels: Tensor | None = None,
+        entity_labels: Tensor | None = None,
+        threshold: float | None = None,
+    ) -> TripleExtractionOutput:
+        """
+        Args:
+            input_ids: `[batch, tokens]`, padded on the right, as are the three masks.
+            attention_mask: 1 for real tokens.
+            start_mask: 1 where an entity may start.
+            end_mask: 1 where an entity may end.
+            labels: `[batch, triples, 6]`: subject start and end, relation, object start and end, and 1 to teach the
+                triple or 0 merely not to punish it. Padded with -100.
+            entity_labels: `[batch, entities, 4]`: start, end, type or -1, and the same flag.
+            threshold: Overrides `config.threshold`.
+        """
+        states = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        tokens = Tokens(states, attention_mask.bool(), start_mask.bool(), end_mask.bool())
+        loss = None
+        if labels is not None:
+            if entity_labels is None:
+                raise ValueError("`labels` needs `entity_labels`: build batches with `processor.collate`.")
+            loss = self.head.loss(tokens, Gold.from_labels(labels, entity_labels))
+            if self.training:
+                return TripleExtractionOutput(loss=loss)
+        found = self.head.decode(tokens, self.config.threshold if threshold is None else threshold)
+        triples = torch.cat([found.subjects, found.relations[:, None], found.objects[:, 1:]], 1)
+        return TripleExtractionOutput(loss=loss, triples=triples, scores=found.scores, entities=found.entities)
+
+    @classmethod
+    def from_encoder(cls, name: str | os.PathLike[str], processor: ProcessorMixin, **settings: Any) -> Self:
+        """A pretrained encoder under new heads for the processor's labels. `settings` go to the config."""
+        known = cls.config_class.__dataclass_fields__
+        if unknown := sorted(set(settings) - set(known) - set(HUB_ARGUMENTS)):
+            raise ValueError(f"{cls.config_class.__name__} has no setting {', '.join(unknown)}.")
+        hub = {key: settings.pop(key) for key in HUB_ARGUMENTS if key in settings}
+        encoder = AutoModel.from_pretrained(name, dtype=torch.float32, **hub)
+        if isinstance(encoder, TripleExtractionPreTrainedModel):
+            encoder = encoder.encoder
+        if encoder.config.is_encoder_decoder:
+            raise ValueError(f"{name} is an encoder-decoder model. Choose an encoder, such as BERT or RoBERTa.")
+        if settings.get("variant") != "paper":
+            settings.setdefault("max_span_words", processor.max_span_words)
+        config = cls.config_class(text_config=copy.deepcopy(encoder.config), **labels_of(processor), **settings)
+        if config.variant == "default":
+            # On a CPU, dropout on attention weights is costly, and rules out the fused kernel.
+            for key in ("attention_probs_dropout_prob", "attention_dropout"):
+                if hasattr(config.text_config, key):
+                    setattr(config.text_config, key, 0.0)
+        model = cls(config)
+        model.encoder.load_state_dict({k: v for k, v in encoder.state_dict().items() if not k.startswith("pooler.")})
+        model.processor = processor
+        return model
+
+    def with_labels(self, processor: ProcessorMixin) -> Self:
+        """
+        A copy for the processor's labels. Each label that this model knows keeps its weights, wherever it now stands;
+        new labels start fresh, and everything else is kept.
+        """
+        if processor.tokenizer.get_vocab() != self.processor.tokenizer.get_vocab():
+            raise ValueError("The processor has another tokenizer than the model. Build it from the model's folder.")
+        config = copy.deepcopy(self.config)
+        config.update(labels_of(processor))
+        if config.variant == "default":
+            config.max_span_words = max(config.max_span_words, processor.max_span_words)
+        model = type(self)(config)
+        old_weights, old_labels = self.state_dict(), labels_of(self.config)
+        for name, weight in model.state_dict().items():
+            # Layers named by_relation* and by_type have one row per label, after any rows of their own.
+            kind = "relations" if ".by_relation" in name else "entity_types" if ".by_type" in name else None
+            if kind is None:
+                weight.copy_(old_weights[name])
+            elif name in old_weights:
+                old, new = old_labels[kind] or [None], labels_of(config)[kind] or [None]
+                own = len(weight) - len(new)
+                weight[:own] = old_weights[name][:own]
+                for label in set(old) & set(new):
+                    weight[own + new.index(label)] = old_weights[name][own + old.index(label)]
+        model.processor = processor
+        return model
+
+    @classmethod
+    def from_pretrained(cls, name: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Any:
+        hub = {key: kwargs[key] for key in HUB_ARGUMENTS if kwargs.get(key) is not None}
+        processor = AutoProcessor.from_pretrained(name, **hub)
+        if not hasattr(processor, "relations"):
+            raise ValueError(f"{name} is not a trained triple extractor. To start from an encoder, use `from_encoder`.")
+        loaded = super().from_pretrained(name, *args, **kwargs)
+        model = loaded[0] if isinstance(loaded, tuple) else loaded
+        if labels_of(model.config) != labels_of(processor):
+            raise ValueError(f"{name} was trained on other labels. Load it as it is, then call `with_labels`.")
+        model.processor = processor
+        return loaded
+
+    def save_pretrained(
+        self, save_directory: str | os.PathLike[str], is_main_process: bool = True, **kwargs: Any
+    ) -> None:
+        if self.processor is None:
+            raise ValueError("This model has no processor and could not be loaded again. Set `model.processor` first.")
+        if is_main_process:
+            self.processor.save_pretrained(os.fspath(save_directory))
+        super().save_pretrained(save_directory, is_main_process=is_main_process, **kwargs)
