@@ -1,0 +1,7 @@
+"""The processor of `PreSpanForTripleExtraction`."""
+
+from .processing_base import TripleExtractionProcessor
+
+
+class PreSpanProcessor(TripleExtractionProcessor):
+    """See `TripleExtractionProcessor`. Labels are token spans, from which each variant builds its own targets."""
