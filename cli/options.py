@@ -1,0 +1,25 @@
+"""Options that several commands share."""
+
+from typing import Annotated, Literal
+
+from typer import Option
+
+_COLUMNS = "Column names"
+
+Model = Annotated[str, Option(help="A trained model: a folder or a Hub id.", show_default=False)]
+Device = Annotated[str | None, Option(help="cpu, cuda, cuda:1, mps. By default a GPU, if there is one.")]
+Dtype = Annotated[
+    Literal["auto", "float32", "bfloat16", "float16"] | None,
+    Option(help="The number format. By default bfloat16 where the hardware has it."),
+]
+BatchSize = Annotated[int | None, Option(min=1, help="Windows per batch. Chosen for you by default.")]
+Threshold = Annotated[
+    float | None, Option(min=0, max=1, help="The lowest score to keep. By default, chosen on validation data.")
+]
+Resume = Annotated[bool, Option("--resume", help="Continue an interrupted run.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+TextColumn = Annotated[str | None, Option(help="Default: text.", rich_help_panel=_COLUMNS)]
+SubjectColumn = Annotated[str | None, Option(help="Default: subject.", rich_help_panel=_COLUMNS)]
+RelationColumn = Annotated[str | None, Option(help="Default: relation.", rich_help_panel=_COLUMNS)]
+ObjectColumn = Annotated[str | None, Option(help="Default: object.", rich_help_panel=_COLUMNS)]

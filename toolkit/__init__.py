@@ -1,0 +1,80 @@
+"""Turn text into (subject, relation, object) triples. Importing this package registers it with transformers."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .modeling.configuration_aarel import AARelConfig
+from .modeling.configuration_prespan import PreSpanConfig
+from .modeling.modeling_aarel import AARelForTripleExtraction
+from .modeling.modeling_prespan import PreSpanForTripleExtraction
+from .modeling.outputs import TripleExtractionOutput
+from .processing.pipeline import TripleExtractionPipeline
+from .processing.processing_aarel import AARelProcessor
+from .processing.processing_prespan import PreSpanProcessor
+from .registration import load_pipeline, register
+
+if TYPE_CHECKING:
+    from .data.inspection import inspect_triples
+    from .data.loading import load_triples
+    from .data.schema import Columns, DataError
+    from .evaluation.metric import TripleMetric
+    from .evaluation.scoring import evaluate_pipeline
+    from .extraction.run import extract_rows, extract_to_file, write_rows
+    from .extraction.sources import read_documents
+    from .training.arguments import TripleTrainingArguments
+    from .training.recipe import Recipe
+    from .training.run import train_model
+    from .training.trainer import TripleExtractionTrainer
+
+# Imported on first use: extraction should not wait for datasets, evaluate and the Trainer.
+_LAZY = {
+    "Columns": ".data.schema",
+    "DataError": ".data.schema",
+    "Recipe": ".training.recipe",
+    "TripleExtractionTrainer": ".training.trainer",
+    "TripleMetric": ".evaluation.metric",
+    "TripleTrainingArguments": ".training.arguments",
+    "evaluate_pipeline": ".evaluation.scoring",
+    "extract_rows": ".extraction.run",
+    "extract_to_file": ".extraction.run",
+    "inspect_triples": ".data.inspection",
+    "load_triples": ".data.loading",
+    "read_documents": ".extraction.sources",
+    "train_model": ".training.run",
+    "write_rows": ".extraction.run",
+}
+
+__all__ = [
+    "AARelConfig",
+    "AARelForTripleExtraction",
+    "AARelProcessor",
+    "Columns",
+    "DataError",
+    "PreSpanConfig",
+    "PreSpanForTripleExtraction",
+    "PreSpanProcessor",
+    "Recipe",
+    "TripleExtractionOutput",
+    "TripleExtractionPipeline",
+    "TripleExtractionTrainer",
+    "TripleMetric",
+    "TripleTrainingArguments",
+    "evaluate_pipeline",
+    "extract_rows",
+    "extract_to_file",
+    "inspect_triples",
+    "load_pipeline",
+    "load_triples",
+    "read_documents",
+    "train_model",
+    "write_rows",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name], __name__), name)
+
+
+register()

@@ -1,0 +1,1 @@
+"""Reads annotations of many layouts into one schema, and describes them."""

@@ -1,0 +1,1 @@
+"""Scores predicted triples against gold ones."""

@@ -1,0 +1,1 @@
+"""Runs a model over files of text."""

@@ -1,0 +1,1 @@
+"""The trainer, its defaults, and a whole training run."""

@@ -1,0 +1,71 @@
+"""Everything that defines a training run, and its YAML form."""
+
+import os
+import re
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..data.schema import DataError
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads 1e-4 as the number that people mean by it. YAML 1.1 wants 1.0e-4."""
+
+
+_Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[\d.]+[eE][-+]?\d+$"), list("0123456789."))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """
+    The options of `triple-extraction train`, by the same names, and four groups of further settings.
+
+    Args:
+        columns: For `Columns`.
+        processor: For the processor's `from_encoder`.
+        config: For the model's config.
+        training: For `TripleTrainingArguments`.
+    """
+
+    train: Any = None
+    output: str | os.PathLike[str] | None = None
+    validation: Any = None
+    architecture: str | None = None
+    variant: str | None = None
+    encoder: str | None = None
+    model: str | None = None
+    epochs: float | None = None
+    batch_size: int | None = None
+    seed: int = 42
+    device: str | None = None
+    dtype: str = "auto"
+    threshold: float | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    processor: dict[str, Any] = field(default_factory=dict)
+    config: dict[str, Any] = field(default_factory=dict)
+    training: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        kinds = {"epochs": int | float, "threshold": int | float, "batch_size": int, "seed": int}
+        for name, kind in (kinds | dict.fromkeys(("columns", "processor", "config", "training"), dict)).items():
+            if not isinstance(getattr(self, name), kind | None):  # type: ignore[operator]
+                raise ValueError(f"{name} cannot be {getattr(self, name)!r}")
+        if self.threshold is not None and not 0 <= self.threshold <= 1:
+            raise ValueError(f"threshold must be between 0 and 1, not {self.threshold}")
+
+    @classmethod
+    def from_yaml(cls, path: str | os.PathLike[str]) -> "Recipe":
+        try:
+            settings = yaml.load(Path(path).read_bytes(), _Loader) or {}
+            if not isinstance(settings, dict):
+                raise ValueError("expected settings such as `epochs: 10`")
+            settings = {str(name).replace("-", "_"): value for name, value in settings.items() if value is not None}
+            known = [setting.name for setting in fields(cls)]
+            if unknown := sorted(set(settings) - set(known)):
+                raise ValueError(f"unknown setting {', '.join(unknown)}. The settings are {', '.join(known)}")
+            return cls(**settings)
+        except (yaml.YAMLError, ValueError) as error:
+            raise DataError(f"{path}: {' '.join(str(error).split())}") from None
