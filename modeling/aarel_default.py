@@ -44,6 +44,7 @@ class ObjectTagger(nn.Module):
         self.placement = Placement(size)
         self.dropout = Dropout(config.head_dropout)
         self.score = nn.Linear(2 * size, 1)
+        self.by_relation = nn.Embedding(len(config.relations), 2 * size)
 
     def forward(
         self, relations: Tensor, described: Tensor, spans: Spans, subject: Tensor, relation: Tensor, objects: Tensor
@@ -56,9 +57,13 @@ class ObjectTagger(nn.Module):
         asked = self.relation(pick(relations, spans.row[subject], relation))
         r_term, r_match = asked.index_select(0, query).chunk(2, -1)
         fused = F.gelu(s_term + o_term + r_term + self.placement(spans[owner], spans[target]))  # eq. 16
-        features = torch.cat([fused, s_factor * o_factor], -1)
+        features = self.dropout(torch.cat([fused, s_factor * o_factor], -1))
         match = (r_match * o_match).sum(-1) / fused.shape[1] ** 0.5
-        return query, target, self.score(self.dropout(features))[:, 0] + match
+        return (
+            query,
+            target,
+            self.score(features)[:, 0] + (features * self.by_relation(relation[query])).sum(-1) + match,
+        )
 
 
 class AARelDefaultHead(nn.Module):

@@ -22,6 +22,12 @@ def labels_of(source: TripleExtractionConfig | ProcessorMixin) -> dict[str, list
     return {"relations": list(source.relations), "entity_types": list(source.entity_types)}
 
 
+def _refuse_missing_weights(name: str | os.PathLike[str], loading: dict[str, Any]) -> None:
+    """transformers would leave them random."""
+    if missing := sorted(key for key in loading["missing_keys"] if not key.startswith("pooler.")):
+        raise ValueError(f"{name} lacks {len(missing)} of the weights that its config needs, such as {missing[0]}.")
+
+
 class TripleExtractionPreTrainedModel(PreTrainedModel):
     """An encoder under one of `heads`. It carries its processor, so that a saved folder is always complete."""
 
@@ -112,7 +118,8 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
         if unknown := sorted(set(settings) - set(known) - set(HUB_ARGUMENTS)):
             raise ValueError(f"{cls.config_class.__name__} has no setting {', '.join(unknown)}.")
         hub = {key: settings.pop(key) for key in HUB_ARGUMENTS if key in settings}
-        encoder = AutoModel.from_pretrained(name, dtype=torch.float32, **hub)
+        encoder, loading = AutoModel.from_pretrained(name, dtype=torch.float32, output_loading_info=True, **hub)
+        _refuse_missing_weights(name, loading)
         if isinstance(encoder, TripleExtractionPreTrainedModel):
             encoder = encoder.encoder
         if encoder.config.is_encoder_decoder:
@@ -163,12 +170,13 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
         processor = AutoProcessor.from_pretrained(name, **hub)
         if not hasattr(processor, "relations"):
             raise ValueError(f"{name} is not a trained triple extractor. To start from an encoder, use `from_encoder`.")
-        loaded = super().from_pretrained(name, *args, **kwargs)
-        model = loaded[0] if isinstance(loaded, tuple) else loaded
+        wants_info = kwargs.pop("output_loading_info", False)
+        model, loading = super().from_pretrained(name, *args, output_loading_info=True, **kwargs)
+        _refuse_missing_weights(name, loading)
         if labels_of(model.config) != labels_of(processor):
             raise ValueError(f"{name} was trained on other labels. Load it as it is, then call `with_labels`.")
         model.processor = processor
-        return loaded
+        return (model, loading) if wants_info else model
 
     def save_pretrained(
         self, save_directory: str | os.PathLike[str], is_main_process: bool = True, **kwargs: Any
