@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import logging
 import os
 import sys
 from pathlib import Path
@@ -28,11 +29,10 @@ def _columns(text: str | None, subject: str | None, relation: str | None, target
 
 
 def _api() -> Any:
-    """The package, without transformers' own loading bars and reports."""
-    from transformers.utils import logging
+    """The package, without transformers' own loading bars."""
+    from transformers.utils.logging import disable_progress_bar
 
-    logging.disable_progress_bar()
-    logging.get_logger("transformers.modeling_utils").setLevel(logging.ERROR)
+    disable_progress_bar()
     import triple_extraction
 
     return triple_extraction
@@ -65,6 +65,8 @@ def train(
     from . import printing
 
     api = _api()
+    # An encoder's unused pretraining head is no news, and missing weights raise an error.
+    logging.getLogger("transformers.modeling_utils").addFilter(lambda record: "LOAD REPORT" not in record.getMessage())
     recipe = api.Recipe() if config is None else api.Recipe.from_yaml(config)
     recipe = dataclasses.replace(
         recipe,

@@ -5,6 +5,7 @@ import math
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -44,36 +45,34 @@ def _json_ready(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def _line(row: Mapping[str, Any]) -> bytes:
+    return json.dumps(_json_ready(row), ensure_ascii=False, default=str).encode(errors="backslashreplace") + b"\n"
+
+
 def write_rows(rows: Rows, file: BinaryIO) -> int:
     """Write each row at once as a whole line of UTF-8, and count them."""
     count = 0
     for row in rows:
-        line = json.dumps(_json_ready(row), ensure_ascii=False, default=str) + "\n"
-        file.write(line.encode(errors="backslashreplace"))
+        file.write(_line(row))
         file.flush()
         count += 1
     return count
 
 
-def _skip_finished(rows: Iterator[Mapping[str, Any]], file: BinaryIO, name: Path) -> None:
-    """Pass over the rows that the file holds, and cut off a line that a kill left incomplete."""
-    end = 0
+def _unfinished(rows: Rows, file: BinaryIO, name: Path) -> Rows:
+    """The rows after those that the file holds. A line that a kill left incomplete is cut off."""
+    rows, end = iter(rows), 0
     for number, line in enumerate(file, 1):
-        if not line.endswith(b"\n") and line.startswith(b"{"):
-            break
         row = next(rows, None)
-        try:
-            done = json.loads(line)
-            same = row is not None and done["text"] == row["text"] and "triples" in done
-        except (ValueError, KeyError, TypeError):
-            same = False
-        if not same:
-            raise DataError(
-                f"{name}, line {number}: this is not the result for document {number} of the input; cannot resume"
-            )
+        opening = b"" if row is None else _line(with_field(row, "triples", [])).removesuffix(b"]}\n")
+        if row is None or not (line.startswith(opening) or opening.startswith(line)):
+            raise DataError(f"{name}, line {number}: this is not the result for document {number}; cannot resume")
+        if not line.endswith(b"\n"):
+            file.seek(end)
+            file.truncate()
+            return chain([row], rows)
         end += len(line)
-    file.seek(end)
-    file.truncate()
+    return rows
 
 
 def extract_to_file(
@@ -85,12 +84,11 @@ def extract_to_file(
     progress: bool = False,
 ) -> int:
     """Write `extract_rows` as JSON Lines, and count the new rows. `resume` goes on after the rows already there."""
-    path, remaining = Path(output), iter(rows)
+    path = Path(output)
     begun = path.is_file() and path.stat().st_size > 0
     if begun and not (resume or overwrite):
         raise FileExistsError(f"{path} exists. Ask to resume it, or to overwrite it.")
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("r+b") if begun and resume else path.open("wb") as file:
-        if begun and resume:
-            _skip_finished(remaining, file, path)
+        remaining = _unfinished(rows, file, path) if begun and resume else rows
         return write_rows(extract_rows(extractor, remaining, progress), file)

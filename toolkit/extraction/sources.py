@@ -110,6 +110,6 @@ def _row(where: str, record: Any, text_column: str) -> dict[str, Any]:
 
 
 def with_field(row: Mapping[str, Any], name: str, value: Any) -> dict[str, Any]:
-    """The row with this field. One that it had under the same name is kept as `input_<name>`."""
+    """The row with this field at its end. One that it had under the same name is kept as `input_<name>`."""
     kept = with_field(row, f"input_{name}", row[name]) if name in row else dict(row)
-    return kept | {name: value}
+    return {key: kept[key] for key in kept if key != name} | {name: value}
