@@ -28,6 +28,12 @@ def _columns(text: str | None, subject: str | None, relation: str | None, target
     return _given(text=text, subject=subject, relation=relation, object=target)
 
 
+def _would_read(source: Path, output: Path) -> bool:
+    if source.is_dir():
+        return output.resolve().is_relative_to(source.resolve()) and output.suffix not in (".jsonl", ".json")
+    return source.exists() and output.exists() and output.samefile(source)
+
+
 def _api() -> Any:
     """The package, without transformers' own loading bars."""
     from transformers.utils.logging import disable_progress_bar
@@ -138,7 +144,7 @@ def extract(
         raise ValueError("Give files, or --text, or pipe text in.")
     if resume and output is None:
         raise ValueError("--resume needs --output.")
-    if output and output.exists() and any(Path(file).exists() and output.samefile(file) for file in files or []):
+    if output and any(_would_read(Path(file), output) for file in files or []):
         raise ValueError(f"{output} is also an input. Choose another output.")
     api = _api()
     rows = (

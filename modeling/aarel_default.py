@@ -59,11 +59,8 @@ class ObjectTagger(nn.Module):
         fused = F.gelu(s_term + o_term + r_term + self.placement(spans[owner], spans[target]))  # eq. 16
         features = self.dropout(torch.cat([fused, s_factor * o_factor], -1))
         match = (r_match * o_match).sum(-1) / fused.shape[1] ** 0.5
-        return (
-            query,
-            target,
-            self.score(features)[:, 0] + (features * self.by_relation(relation[query])).sum(-1) + match,
-        )
+        own = (features * self.by_relation(relation[query])).sum(-1)  # eq. 17 and 18
+        return query, target, self.score(features)[:, 0] + own + match
 
 
 class AARelDefaultHead(nn.Module):

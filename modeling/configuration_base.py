@@ -8,6 +8,7 @@ from transformers.configuration_utils import SubConfigSpec
 
 FORMAT_VERSION = 1
 VARIANTS = ("default", "paper")
+BY_VARIANT: Any = None
 
 
 class TripleExtractionConfig(PreTrainedConfig):
@@ -18,7 +19,7 @@ class TripleExtractionConfig(PreTrainedConfig):
         relations: Relation names, in the order of the model's outputs.
         entity_types: Entity type names; empty when the data has none.
         threshold: Triples that score below it are not returned. 0.5, or 0 for `paper`, whose heads decide alone.
-        max_span_words: The longest entity that span enumeration considers.
+        max_span_words: The longest entity that span enumeration considers. AARel's `paper` has no limit.
         head_size: Width of the layers above the encoder. 256, or the encoder's width for `paper`.
         head_dropout: Dropout in those layers.
         format_version: Version of the saved folder's layout.
@@ -32,10 +33,10 @@ class TripleExtractionConfig(PreTrainedConfig):
     variant: str = "default"
     relations: list[str] = field(default_factory=list)
     entity_types: list[str] = field(default_factory=list)
-    threshold: float | None = None
-    max_span_words: int | None = None
-    head_size: int | None = None
-    head_dropout: float | None = None
+    threshold: float = BY_VARIANT
+    max_span_words: int = BY_VARIANT
+    head_size: int = BY_VARIANT
+    head_dropout: float = BY_VARIANT
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:
@@ -48,11 +49,11 @@ class TripleExtractionConfig(PreTrainedConfig):
             raise ValueError(f"Unknown variant {self.variant!r}: choose from {', '.join(VARIANTS)}.")
         super().__post_init__(**kwargs)
         for name, value in self.variant_defaults().items():
-            if getattr(self, name) is None:
+            if getattr(self, name) is BY_VARIANT:
                 setattr(self, name, value)
 
     def variant_defaults(self) -> dict[str, Any]:
-        """Values for the settings left at `None`."""
+        """Values for the settings that were not given."""
         if self.variant == "paper":
             return {"threshold": 0.0, "head_size": self.text_config.hidden_size, "head_dropout": 0.0}
         return {"threshold": 0.5, "head_size": 256, "head_dropout": 0.1, "max_span_words": 32}

@@ -31,7 +31,6 @@ class SpanClassifier(nn.Module):
     def __init__(self, config: TripleExtractionConfig, roles: int) -> None:
         super().__init__()
         size = config.head_size
-        assert size is not None
         self.project = nn.Linear(size, 3 * size)
         self.width = nn.Embedding(BUCKETS, size)
         self.score = Classifier(size, roles)

@@ -48,7 +48,7 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
             if type(module) is nn.Dropout:
                 self.encoder.set_submodule(name, Dropout(module.p))
         self.head: Any = self.heads[config.variant](config)
-        self.processor: ProcessorMixin | None = None
+        self.processor: ProcessorMixin = None
         self.post_init()
 
     @classmethod
@@ -156,7 +156,7 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
             if kind is None:
                 weight.copy_(old_weights[name])
             elif name in old_weights:
-                old, new = old_labels[kind] or [None], labels_of(config)[kind] or [None]
+                old, new = old_labels[kind] or [""], labels_of(config)[kind] or [""]  # "": an untyped entity
                 own = len(weight) - len(new)
                 weight[:own] = old_weights[name][:own]
                 for label in set(old) & set(new):

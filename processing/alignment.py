@@ -60,7 +60,7 @@ class Labels:
     entities: dict[Span, tuple[bool, str | None]] = field(default_factory=dict)
 
 
-def mentions_of(example: Mapping[str, Any]) -> list[Mention]:
+def mentions_of(example: Mapping[str, Any]) -> list[Any]:
     in_triples = [triple[role] for triple in example["triples"] for role in ("subject", "object")]
     return [*(example.get("entities") or []), *in_triples]
 

@@ -5,6 +5,7 @@ Every word is tokenised alone, as if after a space. So offsets never depend on w
 know, "Paris, France" and "Paris , France" are the same input, and a literal "[SEP]" is three ordinary words.
 """
 
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -62,8 +63,10 @@ class UnitSplitter:
     def _learn(self, words: list[str]) -> None:
         if not words:
             return
+        # Composing accents would move the offsets inside a word, which pieces need.
+        spelt = words if self.split_words else [unicodedata.normalize("NFC", word) for word in words]
         encoded = self.tokenizer(
-            [" " + encodable(word) for word in words],
+            [" " + encodable(word) for word in spelt],
             add_special_tokens=False,
             return_offsets_mapping=self.split_words,
             return_attention_mask=False,

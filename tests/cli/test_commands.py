@@ -121,6 +121,7 @@ def test_the_table_shows_markup_and_control_codes_as_text(capfd):
         ("extract --model ./ --text a", "is not a model folder"),
         ("extract --model MODEL --text a --device cuda:7", "is not available"),
         ("extract --model MODEL bad.jsonl --output bad.jsonl --overwrite", "is also an input"),
+        ("extract --model MODEL . --output notes.txt --overwrite", "is also an input"),
         ("extract --model ENCODER --text a", "not a trained triple extraction model"),
     ],
 )

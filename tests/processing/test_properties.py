@@ -136,3 +136,13 @@ def test_merging_keeps_the_best_score_in_any_order(name, found, cut):
     assert [(t["subject"]["start"], t["object"]["start"], t["score"]) for t in parts[0].triples] == [
         (*k, v) for k, v in best.items()
     ]
+
+
+def test_stored_accents_and_line_ends_do_not_change_the_input(name):
+    processor, text = (
+        processor_of(name, window_tokens=16, window_sentences=1),
+        "Kant left\nKönigsberg.\nHe died.\n\nSo\n" * 4,
+    )
+    expected = processor(text)["input_ids"].tolist()
+    for other in (text.replace("ö", "o\u0308"), text.replace("\n", "\r\n"), text.replace(" ", "\u00a0")):
+        assert processor(other)["input_ids"].tolist() == expected

@@ -46,7 +46,7 @@ SAVED = {
     "tabs.txt": table(delimiter="\t", quoting=csv.QUOTE_ALL),
     "title.csv": "[draft] My text, subject and more,,,\n\n" + table() + ",,,\n\n",
     "header.csv": table([[" Text", "SUBJECT ", "Relation", "Object"], *ROWS[1:]]),
-    "extra.csv": table([[n or "id", *row[::-1], ""] for n, row in enumerate(ROWS)]),
+    "extra.csv": table([[n or "", *row[::-1], n or "id", ""] for n, row in enumerate(ROWS)]),
     "joined.csv": table(ROWS[:3]) + table([ROWS[0], *ROWS[3:]]),
     "lines.jsonl": LINES,
     "windows.jsonl": "\ufeff\r\n" + LINES.replace("\n", "\r\n\r\n"),
@@ -88,12 +88,13 @@ BROKEN = {
     "latin.csv": (table().encode("cp1252"), "line 2: this is not UTF-8"),
     "utf16.csv": (table().encode("utf-16"), "line 1: this is not UTF-8"),
     "header.csv": (b"text,head,relation,tail\n", "line 1: no column is named object, subject"),
-    "columns.csv": (b"text,subject,relation,object,Text\n", "line 1: the column 'Text' occurs twice"),
+    "columns.csv": (b"text,subject,relation,object,Text\n", "line 1: the column 'text' occurs twice"),
     "unquoted.csv": ((table() + "Ada, too, left,Ada,left,Rome\n").encode(), "line 7: 6 cells under 4 columns"),
     "quote.csv": (
         (table(ROWS[:1]) + '"Ada left,Ada,left,Rome\nA,b,c,d\n').encode(),
         "line 2: a quoted cell is not closed",
     ),
+    "footer.csv": ((table() + "Total: 4\n").encode(), "line 7: 1 cells under 4 columns"),
     "blank.csv": (table([ROWS[0], ["Ada left", "Ada", " ", "left"]]).encode(), "line 2: the relation is empty"),
     "cut.parquet": (b"PAR1 and no more", ".*Parquet"),
 }

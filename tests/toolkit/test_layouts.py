@@ -258,14 +258,16 @@ def brat(folder, text, annotations):
     ("opening", "shift"), [("", 0), ("😀 ", 2), ("😀 ", 3), ("\ufeff", 0), ("\ufeff", 1), ("a\r\n", 2), ("a\r\n", 3)]
 )
 def test_brat_offsets(tmp_path, opening, shift):
-    lines = f"R1\tleft Arg1:T1 Arg2:T2\t\r\n\r\nT1\tPER {shift} {shift + 12}\tAda Lovelace\r\nT2\tLOC {shift + 18} {shift + 24}\tLondon"
+    lines = "R1\tleft Arg1:T1 Arg2:T2\t\r\n\r\n"
+    lines += f"T1\tPER {shift} {shift + 12}\tAda Lovelace\r\nT2\tLOC {shift + 18} {shift + 24}\tLondon"
     [row] = load_triples(brat(tmp_path, opening + TEXT, lines))
     assert row["triples"] == example(row["text"], ("Ada Lovelace/PER", "left", "London/LOC"))["triples"]
     assert row["text"] == opening.removeprefix("\ufeff") + TEXT
 
 
 def test_brat_fragments_equivalence_and_events(tmp_path):
-    lines = "T1\tP 0 3;4 12\tAda Lovelace\nT2\tP 0 3;18 24\tAda London\nT3\tGo 13 17\tleft\n*\tSame T1 T2\nR1\tBy Arg1:E1 Arg2:T1\nE1\tGo:T3 Who:T1\n"
+    lines = "T1\tP 0 3;4 12\tAda Lovelace\nT2\tP 0 3;18 24\tAda London\nT3\tGo 13 17\tleft\n"
+    lines += "*\tSame T1 T2\nR1\tBy Arg1:E1 Arg2:T1\nE1\tGo:T3 Who:T1\n"
     text = TEXT.replace(" ", "\n", 1)
     read = read_annotations(brat(tmp_path, text, lines) / "doc.ann")
     name = "Ada\nLovelace"
@@ -312,3 +314,10 @@ def test_real_exports(corpora, path, layout, examples):
     read = read_annotations(corpora / path)
     assert (read.layouts, len(read.examples)) == ({layout}, examples)
     assert any(found.triples for found in read.examples)
+
+
+def test_white_space_and_stored_accents_do_not_hide_an_entity():
+    text = "Kant left Ko\u0308nigsberg,\u00a0East\nPrussia."
+    given = [["Kant", "quitte\u0301", "Königsberg , East Prussia"], ["Kant", "quitté", "Konigsberg"]]
+    [row] = load_triples([{"text": text, "triple_list": given}])
+    assert facts(row["triples"]) == [("Kant", "quitté", "Konigsberg"), ("Kant", "quitté", text[10:-1])]

@@ -1,4 +1,5 @@
 import json
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ from triple_extraction import (
     train_model,
 )
 from triple_extraction.data.schema import triple_of
+from triple_extraction.training.joining import JoiningCollator, join
 from triple_extraction.training.sampling import SimilarLengthSampler, hold_out
 from triple_extraction.training.threshold import best_threshold
 
@@ -231,3 +233,17 @@ def test_the_result_file_records_the_validation_scores(recipe):
     result = train_model(recipe(epochs=1, threshold=0.3))
     assert json.loads((recipe().output / "training_result.json").read_text()) == result
     assert (result["threshold"], result["validation"]["eval_f1"]) == (0.3, 0)
+
+
+def test_joining_two_windows_equals_encoding_the_joined_text(encoder):
+    processor = build_model(encoder).processor
+    both = example(
+        f"{HARD[0]['text']} {HARD[2]['text']}",
+        ("Ada/PER", "born in", "London/LOC"),
+        ("Curie/PER", "works at", "Sorbonne/ORG"),
+    )
+    processor.window_tokens = 100
+    first, second, expected = processor.encode_dataset([HARD[0], HARD[2], both])
+    assert join(first, second) == expected
+    batches = [JoiningCollator(processor)(processor.encode_dataset(pair)) for pair in permutations(SIMPLE, 2)]
+    assert {len(batch["input_ids"]) for batch in batches} == {1, 2}

@@ -3,9 +3,9 @@
 import csv
 import json
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice, product
+from itertools import chain, islice, product, repeat
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +32,10 @@ def read_lines(source: Path | int, name: str) -> Iterator[str]:
         source, encoding="utf-8-sig", errors="surrogateescape", newline="", closefd=isinstance(source, Path)
     ) as file:
         for number, line in enumerate(file, 1):
-            if _NOT_UTF8.search(line) or "\0" in line:
+            if _NOT_UTF8.search(line):
                 raise DataError(f"{name}, line {number}: this is not UTF-8 text. Save the file as UTF-8.")
+            if "\0" in line:
+                raise DataError(f"{name}, line {number}: a NUL byte, as in binary or UTF-16 files. Save it as UTF-8.")
             yield line
 
 
@@ -72,7 +74,10 @@ def _json_values(content: str, name: str, line: int) -> Iterator[tuple[int, Any]
             value, position = decoder.raw_decode(content, position)
         except json.JSONDecodeError as error:
             line += content.count("\n", position, error.pos)
-            raise DataError(f"{name}, line {line}: invalid JSON at column {error.colno}: {error.msg}") from None
+            near = content[max(0, error.pos - 15) : error.pos + 15]
+            raise DataError(
+                f"{name}, line {line}: invalid JSON at column {error.colno}, near {near!r}: {error.msg}"
+            ) from None
         except (ValueError, RecursionError) as error:
             raise DataError(f"{name}, line {line}: {error}") from None
         yield line, value
@@ -107,32 +112,41 @@ def _find_header(opening: Sequence[str], name: str, required: Collection[str]) -
     return index, delimiter
 
 
+def _rows(lines: Iterable[str], name: str, skipped: int, **dialect: Any) -> Iterator[tuple[str, list[str]]]:
+    """The rows that are not blank, each with the line on which it starts."""
+    reader, read = csv.reader(lines, strict=True, **dialect), 0
+    try:
+        for row in reader:
+            if any(cell.strip() for cell in row):
+                yield f"{name}, line {skipped + read + 1}", row
+            read = reader.line_num
+    except csv.Error as error:
+        cause = f"a quoted cell is not closed properly ({error}). Double the quotes inside a cell."
+        raise DataError(f"{name}, line {skipped + read + 1}: {cause}") from None
+
+
 def table_records(lines: Iterator[str], name: str, required: Collection[str]) -> Records:
     """The rows below the header. Title lines above it, blank rows and repeats of it are no data."""
     csv.field_size_limit(2**31 - 1)
     opening = list(islice(lines, LINES_BEFORE_HEADER + 1))
     skipped, delimiter = _find_header(opening, name, required)
     spaced = f"{delimiter} " in opening[skipped]
-    reader = csv.reader(chain(opening[skipped:], lines), delimiter=delimiter, strict=True, skipinitialspace=spaced)
-    where = f"{name}, line {skipped + 1}"
-    try:
-        written = next(reader)
-        header = [cell.strip() or f"column {number}" for number, cell in enumerate(written, 1)]
-        if twice := sorted({cell for cell in header if list(map(plain, header)).count(plain(cell)) > 1}):
-            raise DataError(f"{where}: the column {twice[0]!r} occurs twice")
-        where = f"{name}, line {skipped + reader.line_num + 1}"
-        for row in reader:
-            if any(cell.strip() for cell in row[len(header) :]):
-                raise DataError(
-                    f"{where}: {len(row)} cells under {len(header)} columns. Quote cells that hold {delimiter!r}."
-                )
-            if any(cell.strip() for cell in row) and (row != written or len(header) == 1):
-                yield where, dict(zip(header, chain(row, [""] * len(header)), strict=False))
-            where = f"{name}, line {skipped + reader.line_num + 1}"
-    except csv.Error as error:
-        raise DataError(
-            f"{where}: a quoted cell is not closed properly ({error}). Double the quotes inside a cell."
-        ) from None
+    rows = _rows(chain(opening[skipped:], lines), name, skipped, delimiter=delimiter, skipinitialspace=spaced)
+    where, written = next(rows)
+    names = [plain(cell) for cell in written]
+    if twice := [cell for cell, key in zip(written, names, strict=True) if key and names.count(key) > 1]:
+        raise DataError(f"{where}: the column {twice[0]!r} occurs twice")
+    header = [cell.strip() or f"column {number}" for number, cell in enumerate(written, 1)]
+    needed = 1 + max(names.index(plain(column)) for column in required)
+    width = max(number for number, key in enumerate(names, 1) if key)
+    for where, row in rows:
+        if len(row) < needed or any(cell.strip() for cell in row[width:]):
+            raise DataError(
+                f"{where}: {len(row)} cells under {width} columns. Give every row all its cells, and quote those that "
+                f"hold {delimiter!r} or a line break."
+            )
+        if row != written or width == 1:
+            yield where, dict(zip(header[:width], chain(row, repeat("")), strict=False))
 
 
 def is_parquet(path: Path) -> bool:

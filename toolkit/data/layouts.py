@@ -5,15 +5,30 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ..processing.alignment import mentions_of
 from . import research, tools
 from .files import Records
-from .schema import Columns, DataError, Example, Record, Skipped, mention_of, plain, reading, text_of, triple
+from .schema import (
+    Columns,
+    DataError,
+    Example,
+    Record,
+    Skipped,
+    as_spelt_in,
+    mention_of,
+    plain,
+    reading,
+    text_of,
+    triple,
+)
 
 
 def read_row(record: Record) -> Example:
     """One triple, or none when its three cells are empty."""
+    cells = {name: value for name, value in record.items() if str(value).strip() and value == value}  # not NaN
     text = text_of(record["text"])
-    cells = {name: None if isinstance(value, str) and not value.strip() else value for name, value in record.items()}
+    if cells.get("subject_start") is None and cells.get("object_start") is None:
+        text = text.strip()
     empty = [part for part in ("subject", "relation", "object") if cells.get(part) is None]
     if len(empty) == 3:
         return Example(text, [])
@@ -68,6 +83,9 @@ class Annotations:
     def add(self, example: Example, layout: str) -> None:
         self.layouts.add(layout)
         self.left_out.update(example.left_out)
+        for mention in mentions_of(example.row()):
+            if mention["start"] is None:
+                mention["text"] = as_spelt_in(example.text, mention["text"])
         first = self._tabled.setdefault(example.text, example) if layout == TABLE.name else example
         if first is example:
             self.examples.append(example)

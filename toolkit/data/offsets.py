@@ -1,6 +1,7 @@
 """Converts the offsets of annotation tools, which count in different ways, to Python characters."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate, product
 from typing import Any, NamedTuple
 
@@ -17,6 +18,19 @@ class Mark(NamedTuple):
     quoted: Any = None
 
 
+# These are remembered, since brat places the marks of a long text one by one.
+@lru_cache(maxsize=1)
+def _is_ambiguous(text: str) -> bool:
+    return "\r\n" in text or max(text, default="") > "\uffff"
+
+
+@lru_cache(maxsize=1)
+def _word_edges(text: str) -> tuple[set[int], set[int]]:
+    words = [word.span() for word in WORD.finditer(text)]
+    return {start for start, _ in words}, {end for _, end in words}
+
+
+@lru_cache(maxsize=4)
 def _positions(text: str, utf16: bool, joined_line_ends: bool) -> dict[int, int]:
     """From a tool's offset to ours."""
     widths = (
@@ -33,7 +47,7 @@ def place_marks(text: str, marks: Sequence[Mark], utf16: bool = False) -> list[M
     Browsers count an emoji as two and may count CRLF as one, while labels imported from Python keep Python's offsets.
     The quoted text decides, or else how many marks fall on word boundaries; the tool's own way (`utf16`) wins a tie.
     """
-    if "\r\n" not in text and max(text, default="") <= "\uffff":
+    if not _is_ambiguous(text):
         return [placed(text, *mark) for mark in marks]
     readings, errors = [], []
     for joined, units in product((False, True), (utf16, not utf16)):
@@ -49,6 +63,5 @@ def place_marks(text: str, marks: Sequence[Mark], utf16: bool = False) -> list[M
             errors.append(error)
     if not readings:
         raise errors[0]
-    words = [word.span() for word in WORD.finditer(text)]
-    starts, ends = {start for start, _ in words}, {end for _, end in words}
+    starts, ends = _word_edges(text)
     return max(readings, key=lambda found: sum((m["start"] in starts) + (m["end"] in ends) for m in found))

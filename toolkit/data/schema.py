@@ -1,11 +1,12 @@
 """The one shape that all annotations are read into, and the checks on the way in."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..processing.words import encodable
+from ..processing.words import WORD, encodable
 
 Record = Mapping[str, Any]
 Mention = dict[str, Any]
@@ -81,6 +82,11 @@ def name_of(value: Any, what: str) -> str:
     return name
 
 
+def label_of(value: Any, what: str) -> str:
+    """A relation or a type, the same however its accents are stored."""
+    return unicodedata.normalize("NFC", name_of(value, what))
+
+
 def integer(value: Any) -> int:
     if isinstance(value, bool) or not str(value).strip().removesuffix(".0").removeprefix("-").isdecimal():
         raise ValueError(f"{value!r:.60} is not a whole number")
@@ -96,24 +102,28 @@ def items(value: Any) -> list[Any]:
     return list(value or [])
 
 
+def _id(key: Any) -> str:
+    return str(key).removesuffix(".0") if isinstance(key, float) else str(key)
+
+
 def by_id(found: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
     table: dict[str, Any] = {}
     for key, value in found:
-        if str(key) in table:
+        if _id(key) in table:
             raise ValueError(f"the id {key} is used twice")
-        table[str(key)] = value
+        table[_id(key)] = value
     return table
 
 
 def referred(table: Mapping[str, Any], key: Any) -> Any:
-    if str(key) not in table:
+    if _id(key) not in table:
         raise ValueError(f"a relation refers to the entity {key}, which does not exist")
-    return table[str(key)]
+    return table[_id(key)]
 
 
 def named(name: Any, kind: Any = None) -> Mention:
     """A mention known only by its string."""
-    kind = None if kind is None or not str(kind).strip() else name_of(kind, "an entity type")
+    kind = None if kind is None or not str(kind).strip() else label_of(kind, "an entity type")
     return {"text": name_of(name, "an entity"), "start": None, "end": None, "type": kind}
 
 
@@ -131,6 +141,18 @@ def placed(text: str, start: Any, end: Any, kind: Any = None, quoted: Any = None
     return named(found, kind) | {"start": start, "end": start + len(found.strip())}
 
 
+def as_spelt_in(text: str, name: str) -> str:
+    """The name as the text spells it, where the two differ only in white space or in how accents are stored."""
+    if name in text:
+        return name
+    wanted, words = [unicodedata.normalize("NFC", word) for word in WORD.findall(name)], list(WORD.finditer(text))
+    present = [unicodedata.normalize("NFC", word[0]) for word in words]
+    for index in range(len(words) if wanted else 0):
+        if present[index : index + len(wanted)] == wanted:
+            return text[words[index].start() : words[index + len(wanted) - 1].end()]
+    return name
+
+
 def mention_of(value: Any, text: str | None = None) -> Mention:
     """A mention in our own layout, or a bare string. With `text`, its offsets are checked."""
     if not isinstance(value, Mapping):
@@ -146,7 +168,7 @@ def mention_of(value: Any, text: str | None = None) -> Mention:
 
 
 def triple(subject: Mention, relation: Any, target: Mention) -> dict[str, Any]:
-    return {"subject": subject, "relation": name_of(relation, "a relation"), "object": target}
+    return {"subject": subject, "relation": label_of(relation, "a relation"), "object": target}
 
 
 def triple_of(value: Any, text: str | None = None) -> dict[str, Any]:

@@ -40,6 +40,7 @@ class TripleTrainingArguments(TrainingArguments):
         head_learning_rate: For the layers above the encoder.
         relation_learning_rate: For PRE-Span's relation module. By default, `head_learning_rate`.
         freeze: `"nothing"`, `"word_embeddings"` or `"encoder"`.
+        join_sentences: Where the texts are single sentences, also train on two at a time, as documents need.
         overwrite: Allow training into an `output_dir` that holds a finished model.
     """
 
@@ -51,6 +52,7 @@ class TripleTrainingArguments(TrainingArguments):
     max_grad_norm: float | None = None
     warmup_steps: float | None = None
     freeze: str | None = None
+    join_sentences: bool | None = None
     overwrite: bool = False
 
     lr_scheduler_type: Any = None
@@ -87,7 +89,7 @@ class TripleTrainingArguments(TrainingArguments):
 
 def default_settings(config: TripleExtractionConfig, windows: int) -> dict[str, Any]:
     if config.variant == "paper":
-        shared = {"warmup_steps": 0, "lr_scheduler_type": "constant", "freeze": "nothing"}
+        shared = {"warmup_steps": 0, "lr_scheduler_type": "constant", "freeze": "nothing", "join_sentences": False}
         return {"num_train_epochs": 100 if windows < 20_000 else 30, **shared, **PAPER_SETTINGS[config.model_type]}
     batch_size = 16 if windows >= 2000 else 8 if windows >= 200 else 4
     width = config.text_config.hidden_size
@@ -101,6 +103,7 @@ def default_settings(config: TripleExtractionConfig, windows: int) -> dict[str, 
         "warmup_steps": 0.06,
         "lr_scheduler_type": "linear",
         "freeze": "word_embeddings",
+        "join_sentences": True,
     }
 
 

@@ -51,7 +51,7 @@ class Recipe:
     def __post_init__(self) -> None:
         kinds = {"epochs": int | float, "threshold": int | float, "batch_size": int, "seed": int}
         for name, kind in (kinds | dict.fromkeys(("columns", "processor", "config", "training"), dict)).items():
-            if not isinstance(getattr(self, name), kind | None):  # type: ignore[operator]
+            if not isinstance(getattr(self, name), kind | None):
                 raise ValueError(f"{name} cannot be {getattr(self, name)!r}")
         if self.threshold is not None and not 0 <= self.threshold <= 1:
             raise ValueError(f"threshold must be between 0 and 1, not {self.threshold}")

@@ -87,7 +87,7 @@ def _arguments(recipe: Recipe) -> TripleTrainingArguments:
     device = None if recipe.device is None else check_device(recipe.device)
     if device is not None and device.index:
         raise ValueError("Training uses every visible GPU: choose them with CUDA_VISIBLE_DEVICES.")
-    chosen = {
+    chosen: dict[str, Any] = {
         "num_train_epochs": recipe.epochs,
         "per_device_train_batch_size": recipe.batch_size,
         "use_cpu": None if device is None else device.type == "cpu",
@@ -120,7 +120,12 @@ def _continued_model(recipe: Recipe, rows: list[dict[str, Any]]) -> TripleExtrac
         raise ValueError(
             f"{recipe.model} is not a trained triple extractor. To start from an encoder, give it as `encoder`."
         )
-    kept = {"architecture": trained.config.model_type, "variant": trained.config.variant, "encoder": None, "config": {}}
+    kept: dict[str, Any] = {
+        "architecture": trained.config.model_type,
+        "variant": trained.config.variant,
+        "encoder": None,
+        "config": {},
+    }
     if changed := [name for name, value in kept.items() if getattr(recipe, name) not in (None, value)]:
         raise ValueError(f"Continuing from a trained model keeps its {' and '.join(changed)}: leave that out.")
     with _settings_of("processor"):

@@ -16,6 +16,7 @@ from ..modeling.modeling_base import TripleExtractionPreTrainedModel, labels_of
 from ..processing.pipeline import TripleExtractionPipeline
 from .arguments import TripleTrainingArguments, resolve
 from .folder import last_checkpoint, refuse_finished
+from .joining import JoiningCollator
 from .sampling import SimilarLengthSampler, hold_out
 from .threshold import CANDIDATES, best_threshold
 
@@ -67,7 +68,8 @@ class TripleExtractionTrainer(Trainer):
         frozen = {"encoder": model.encoder, "word_embeddings": model.get_input_embeddings()}.get(args.freeze)
         if frozen is not None:
             frozen.requires_grad_(False)
-        kwargs.setdefault("data_collator", processor.collate)
+        joining = args.join_sentences and processor.window_sentences == 1
+        kwargs.setdefault("data_collator", JoiningCollator(processor) if joining else processor.collate)
         super().__init__(
             model=model,
             args=args,
