@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoModel, AutoProcessor, PreTrainedModel, ProcessorMixin
+from transformers import PROCESSOR_MAPPING, AutoModel, AutoProcessor, PreTrainedModel, ProcessorMixin
 from transformers import initialization as init
 
 from .configuration_base import TripleExtractionConfig
@@ -112,13 +112,23 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
         return TripleExtractionOutput(loss=loss, triples=triples, scores=found.scores, entities=found.entities)
 
     @classmethod
-    def from_encoder(cls, name: str | os.PathLike[str], processor: ProcessorMixin, **settings: Any) -> Self:
-        """A pretrained encoder under new heads for the processor's labels. `settings` go to the config."""
-        known = cls.config_class.__dataclass_fields__
-        if unknown := sorted(set(settings) - set(known) - set(HUB_ARGUMENTS)):
+    def from_encoder(
+        cls, name: str | os.PathLike[str], processor: ProcessorMixin | None = None, **settings: Any
+    ) -> Self:
+        """
+        A pretrained encoder under new heads. `settings` go to the config.
+
+        The labels are the processor's. Without one, give `relations` and perhaps `entity_types`, and the model gets a
+        processor with a general-purpose window.
+        """
+        labels = {key: settings.pop(key) for key in ("relations", "entity_types") if key in settings}
+        if processor is None:
+            processor = PROCESSOR_MAPPING[cls.config_class].from_encoder(name, **labels)
+        elif labels:
+            raise ValueError("Give either a processor or the labels.")
+        if unknown := sorted(set(settings) - set(cls.config_class.__dataclass_fields__)):
             raise ValueError(f"{cls.config_class.__name__} has no setting {', '.join(unknown)}.")
-        hub = {key: settings.pop(key) for key in HUB_ARGUMENTS if key in settings}
-        encoder, loading = AutoModel.from_pretrained(name, dtype=torch.float32, output_loading_info=True, **hub)
+        encoder, loading = AutoModel.from_pretrained(name, dtype=torch.float32, output_loading_info=True)
         _refuse_missing_weights(name, loading)
         if isinstance(encoder, TripleExtractionPreTrainedModel):
             encoder = encoder.encoder
@@ -186,3 +196,8 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
         if is_main_process:
             self.processor.save_pretrained(os.fspath(save_directory))
         super().save_pretrained(save_directory, is_main_process=is_main_process, **kwargs)
+
+    def _upload_modified_files(self, working_dir: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Any:
+        # `save_pretrained(push_to_hub=True)` uploads only what was written after it began.
+        self.processor.save_pretrained(os.fspath(working_dir))
+        return super()._upload_modified_files(working_dir, *args, **kwargs)

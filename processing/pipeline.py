@@ -90,6 +90,8 @@ class TripleExtractionPipeline(Pipeline):
         batch_size = self._batch_size if batch_size is None else batch_size
         if batch_size is not None and batch_size < 1:
             raise ValueError(f"batch_size must be at least 1, not {batch_size}.")
+        if getattr(inputs, "ndim", 1) == 2:  # a data frame would give its column names
+            inputs = inputs["text"]
         single = isinstance(inputs, str | bytes | Mapping) or not (
             isinstance(inputs, Iterable) or hasattr(inputs, "__len__")
         )

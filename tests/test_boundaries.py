@@ -7,7 +7,10 @@ import pytest
 from builders import ROOT
 
 # numpy and regex come with transformers.
-ALLOWED = {"modeling": {"torch", "transformers"}, "processing": {"torch", "transformers", "sentencex", "numpy", "regex"}}
+ALLOWED = {
+    "modeling": {"torch", "transformers"},
+    "processing": {"torch", "transformers", "sentencex", "numpy", "regex"},
+}
 
 
 def modules(folder):

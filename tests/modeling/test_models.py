@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -162,3 +163,21 @@ def test_the_saved_config_spells_out_every_setting_and_a_newer_format_is_refused
 def test_missing_weights_are_refused_not_left_random(fitted):
     with pytest.raises(ValueError, match="lacks"):
         AutoModel.from_pretrained(fitted(), variant="paper", ignore_mismatched_sizes=True)
+
+
+@pytest.mark.parametrize("architecture", CLASSES)
+def test_one_call_builds_a_model_from_an_encoder_and_labels(encoder, architecture):
+    model_class, processor_class = CLASSES[architecture]
+    model = model_class.from_encoder(encoder, relations=["born in", "works at"], entity_types=["PER"])
+    assert (type(model.processor), model.config.relations) == (processor_class, ["born in", "works at"])
+    assert model(**batch_of(model, SIMPLE)).loss > 0
+
+
+def test_pushing_while_saving_uploads_the_processor_too(fitted, tmp_path, monkeypatch):
+    hub = Mock()
+    for module in ("transformers.modeling_utils", "transformers.utils.hub"):
+        monkeypatch.setattr(f"{module}.hf_api", lambda: hub)
+    monkeypatch.setattr("transformers.modeling_utils.create_and_tag_model_card", Mock())
+    AutoModel.from_pretrained(fitted()).save_pretrained(str(tmp_path), push_to_hub=True, repo_id="team/model")
+    uploaded = {operation.path_in_repo for operation in hub.create_commit.call_args.kwargs["operations"]}
+    assert uploaded == {path.name for path in Path(fitted()).iterdir()}

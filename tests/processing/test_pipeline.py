@@ -38,6 +38,7 @@ def test_lists_give_lists_and_other_iterables_stream_in_order(extract):
         (text for text in TEXTS),
         table,
         table["text"],
+        table.to_pandas(),
         table.to_iterable_dataset(),
     ):
         found = extract(inputs)

@@ -1,5 +1,4 @@
 import json
-from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -19,7 +18,7 @@ from triple_extraction import (
     train_model,
 )
 from triple_extraction.data.schema import triple_of
-from triple_extraction.training.joining import JoiningCollator, join
+from triple_extraction.training.joining import join
 from triple_extraction.training.sampling import SimilarLengthSampler, hold_out
 from triple_extraction.training.threshold import best_threshold
 
@@ -192,16 +191,19 @@ def test_held_out_texts_are_seeded_and_leave_every_relation_in_training():
     assert hold_out(rows[:30], seed=1) == (rows[:30], [])
 
 
-@given(st.lists(st.integers(1, 99), max_size=300), st.integers(1, 9))
-def test_the_sampler_gives_each_window_once(lengths, size):
-    assert sorted(SimilarLengthSampler(lengths, size, 0)) == list(range(len(lengths)))
+@given(st.lists(st.integers(1, 99), max_size=300), st.integers(1, 9), st.integers(0, 300))
+def test_the_sampler_gives_each_window_once_in_groups_that_fit(lengths, size, limit):
+    groups = list(sampler := SimilarLengthSampler(lengths, size, 0, limit))
+    assert sorted(index for group in groups for index in group) == list(range(len(lengths)))
+    assert len(groups) == len(sampler)
+    assert all(len(group) == 1 or sum(lengths[index] for index in group) <= limit for group in groups)
 
 
 def test_batches_have_little_padding_and_differ_between_epochs():
     lengths = [10 + n % 90 for n in range(4000)]
     sampler = SimilarLengthSampler(lengths, 16, 0)
     order = list(sampler)
-    assert sum(16 * max(lengths[i] for i in order[at : at + 16]) for at in range(0, 4000, 16)) < 1.05 * sum(lengths)
+    assert sum(16 * max(lengths[i] for (i,) in order[at : at + 16]) for at in range(0, 4000, 16)) < 1.05 * sum(lengths)
     sampler.set_epoch(1)
     assert list(sampler) != order
 
@@ -245,5 +247,3 @@ def test_joining_two_windows_equals_encoding_the_joined_text(encoder):
     processor.window_tokens = 100
     first, second, expected = processor.encode_dataset([HARD[0], HARD[2], both])
     assert join(first, second) == expected
-    batches = [JoiningCollator(processor)(processor.encode_dataset(pair)) for pair in permutations(SIMPLE, 2)]
-    assert {len(batch["input_ids"]) for batch in batches} == {1, 2}

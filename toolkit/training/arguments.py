@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import dataclass
+from statistics import mean
 from typing import Any
 
 import torch
@@ -9,6 +10,7 @@ from transformers import TrainingArguments
 
 from ..modeling.configuration_base import TripleExtractionConfig
 from ..processing.precision import has_native_bf16
+from .joining import GROUP_SIZES
 
 FROZEN_PARTS = ("nothing", "word_embeddings", "encoder")
 PAPER_SETTINGS: dict[str, dict[str, Any]] = {
@@ -40,7 +42,7 @@ class TripleTrainingArguments(TrainingArguments):
         head_learning_rate: For the layers above the encoder.
         relation_learning_rate: For PRE-Span's relation module. By default, `head_learning_rate`.
         freeze: `"nothing"`, `"word_embeddings"` or `"encoder"`.
-        join_sentences: Where the texts are single sentences, also train on two at a time, as documents need.
+        join_sentences: Also train on two or three windows joined. By default, where the texts are single sentences.
         overwrite: Allow training into an `output_dir` that holds a finished model.
     """
 
@@ -87,7 +89,7 @@ class TripleTrainingArguments(TrainingArguments):
         self.warmup_steps, self.lr_scheduler_type = warmup, schedule and self.lr_scheduler_type
 
 
-def default_settings(config: TripleExtractionConfig, windows: int) -> dict[str, Any]:
+def default_settings(config: TripleExtractionConfig, windows: int, sentences: int) -> dict[str, Any]:
     if config.variant == "paper":
         shared = {"warmup_steps": 0, "lr_scheduler_type": "constant", "freeze": "nothing", "join_sentences": False}
         return {"num_train_epochs": 100 if windows < 20_000 else 30, **shared, **PAPER_SETTINGS[config.model_type]}
@@ -96,21 +98,22 @@ def default_settings(config: TripleExtractionConfig, windows: int) -> dict[str, 
     return {
         # Updates grow with the square root of the data: 19 epochs at 900 windows, 8 at 5,000 and 3 at 56,000.
         "num_train_epochs": min(80, max(3, round(8 * (5000 / windows) ** 0.5))),
-        "per_device_train_batch_size": batch_size,
+        # A joined row holds several windows, and a batch should hold as many windows either way.
+        "per_device_train_batch_size": round(batch_size / mean(GROUP_SIZES)) if sentences == 1 else batch_size,
         "learning_rate": (2e-4 if width <= 512 else 1e-4 if width <= 768 else 3e-5) * (batch_size / 16) ** 0.5,
         "head_learning_rate": 1e-3,
         "max_grad_norm": 1.0,
         "warmup_steps": 0.06,
         "lr_scheduler_type": "linear",
         "freeze": "word_embeddings",
-        "join_sentences": True,
+        "join_sentences": sentences == 1,
     }
 
 
-def resolve(args: TrainingArguments, config: TripleExtractionConfig, windows: int) -> TrainingArguments:
+def resolve(args: TrainingArguments, config: TripleExtractionConfig, windows: int, sentences: int) -> TrainingArguments:
     """A copy of any training arguments with every setting that the trainer reads. What the user set stays."""
     args = copy.copy(args)
-    for name, value in (default_settings(config, max(1, windows)) | {"overwrite": False}).items():
+    for name, value in (default_settings(config, max(1, windows), sentences) | {"overwrite": False}).items():
         if getattr(args, name, None) is None:
             setattr(args, name, value)
     if getattr(args, "relation_learning_rate", None) is None:

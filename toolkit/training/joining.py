@@ -5,13 +5,15 @@ Headlines, datelines and list items end without a full stop, so a window of a do
 sentence. A model that has never seen that links entities across them.
 """
 
-import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+import random
+from functools import reduce
+from itertools import cycle, islice, takewhile
 
-from ..processing.processing_base import Features, TripleExtractionProcessor
+from torch.utils.data import Dataset
 
+from ..processing.processing_base import Features
+
+GROUP_SIZES = (1, 2, 1, 3, 1, 2)
 _POSITIONS = {"labels": (0, 1, 3, 4), "entity_labels": (0, 1)}  # the columns that hold token positions
 
 
@@ -28,17 +30,22 @@ def join(first: Features, second: Features) -> Features:
     return joined
 
 
-@dataclass(frozen=True)
-class JoiningCollator:
-    """Joins the windows of half the batches two by two. The batch keeps its tokens, so this costs next to nothing."""
+class JoinedWindows(Dataset[Features]):
+    """Training windows. An index may be a tuple of indices, which gives those windows joined."""
 
-    processor: TripleExtractionProcessor
+    def __init__(self, windows: list[Features]) -> None:
+        self.windows = windows
 
-    def __call__(self, features: Sequence[Features]) -> dict[str, Any]:
-        # The batch decides for itself: a random number would differ after resuming.
-        draw = zlib.crc32(repr([window["input_ids"] for window in features]).encode())
-        fits = 2 * max(len(window["input_ids"]) for window in features) <= self.processor.max_tokens
-        if draw % 2 and fits and len(features) % 2 == 0:
-            order = list(features) if draw // 2 % 2 else list(features)[::-1]
-            features = [join(*pair) for pair in zip(order[::2], order[1::2], strict=True)]
-        return self.processor.collate(features)
+    def __len__(self) -> int:
+        return len(self.windows)
+
+    def __getitem__(self, index: int | tuple[int, ...]) -> Features:
+        return self.windows[index] if isinstance(index, int) else reduce(join, (self.windows[i] for i in index))
+
+
+def draw_groups(lengths: list[int], max_tokens: int, rng: random.Random) -> list[tuple[int, ...]]:
+    """Every window in one group, with other partners each time. The number of groups is always the same."""
+    short = [index for index, length in enumerate(lengths) if length * max(GROUP_SIZES) <= max_tokens]
+    alone = [(index,) for index, length in enumerate(lengths) if length * max(GROUP_SIZES) > max_tokens]
+    shuffled = iter(rng.sample(short, len(short)))
+    return [*takewhile(bool, (tuple(islice(shuffled, size)) for size in cycle(GROUP_SIZES))), *alone]

@@ -7,6 +7,8 @@ from typing import Any
 
 from torch.utils.data import Sampler
 
+from .joining import draw_groups
+
 Examples = list[Mapping[str, Any]]
 
 MIN_TEXTS_TO_HOLD_OUT = 50
@@ -25,26 +27,30 @@ def hold_out(examples: Examples, seed: int) -> tuple[Examples, Examples]:
     return [e for e in examples if e["text"] not in held], [e for e in examples if e["text"] in held]
 
 
-class SimilarLengthSampler(Sampler[int]):
-    """Batches of similar length in random order. Seed and epoch alone decide it, so a resumed run repeats it."""
+class SimilarLengthSampler(Sampler[tuple[int, ...]]):
+    """
+    Groups of windows for `JoinedWindows`, in batches of similar length, in random order. Seed and epoch alone decide
+    it, so a resumed run repeats it. A group is one window, unless `join_within` gives the tokens that several may fill.
+    """
 
-    def __init__(self, lengths: list[int], batch_size: int, seed: int) -> None:
-        self.lengths, self.batch_size, self.seed, self.epoch = lengths, batch_size, seed, 0
+    def __init__(self, lengths: list[int], batch_size: int, seed: int, join_within: int = 0) -> None:
+        self.lengths, self.batch_size, self.seed, self.join_within = lengths, batch_size, seed, join_within
+        self.epoch = 0
+        self.count = len(draw_groups(lengths, join_within, random.Random(seed)))
 
     def set_epoch(self, epoch: int) -> None:
         self.epoch = epoch
 
     def __len__(self) -> int:
-        return len(self.lengths)
+        return self.count
 
-    def __iter__(self) -> Iterator[int]:
+    def __iter__(self) -> Iterator[tuple[int, ...]]:
         rng, size = random.Random(f"{self.seed}/{self.epoch}"), self.batch_size
-        order = rng.sample(range(len(self)), len(self))
-        # Small data is sorted in smaller groups, so that its batches still differ between epochs.
-        group = size * max(1, min(BATCHES_SORTED_TOGETHER, len(self) // (4 * size)))
-        order = [
-            i for at in range(0, len(self), group) for i in sorted(order[at : at + group], key=self.lengths.__getitem__)
-        ]
-        full = len(self) // size
-        batches = [order[index * size : (index + 1) * size] for index in rng.sample(range(full), full)]
-        return chain(*batches, order[full * size :])
+        groups = rng.sample(draw_groups(self.lengths, self.join_within, rng), self.count)
+        # Small data is sorted in shorter stretches, so that its batches still differ between epochs.
+        stretch = size * max(1, min(BATCHES_SORTED_TOGETHER, self.count // (4 * size)))
+        for at in range(0, self.count, stretch):
+            groups[at : at + stretch] = sorted(groups[at : at + stretch], key=lambda g: sum(self.lengths[i] for i in g))
+        full = self.count // size
+        batches = [groups[index * size : (index + 1) * size] for index in rng.sample(range(full), full)]
+        return chain(*batches, groups[full * size :])

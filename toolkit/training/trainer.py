@@ -16,7 +16,7 @@ from ..modeling.modeling_base import TripleExtractionPreTrainedModel, labels_of
 from ..processing.pipeline import TripleExtractionPipeline
 from .arguments import TripleTrainingArguments, resolve
 from .folder import last_checkpoint, refuse_finished
-from .joining import JoiningCollator
+from .joining import JoinedWindows
 from .sampling import SimilarLengthSampler, hold_out
 from .threshold import CANDIDATES, best_threshold
 
@@ -58,7 +58,7 @@ class TripleExtractionTrainer(Trainer):
             raise ValueError(
                 "The training data has no triple that can be learnt. `triple-extraction inspect` says why."
             )
-        args = resolve(args, model.config, len(features))
+        args = resolve(args, model.config, len(features), processor.window_sentences)
         if eval_dataset is None:
             args.eval_strategy, args.load_best_model_at_end, args.metric_for_best_model = (
                 IntervalStrategy.NO,
@@ -68,12 +68,11 @@ class TripleExtractionTrainer(Trainer):
         frozen = {"encoder": model.encoder, "word_embeddings": model.get_input_embeddings()}.get(args.freeze)
         if frozen is not None:
             frozen.requires_grad_(False)
-        joining = args.join_sentences and processor.window_sentences == 1
-        kwargs.setdefault("data_collator", JoiningCollator(processor) if joining else processor.collate)
+        kwargs.setdefault("data_collator", processor.collate)
         super().__init__(
             model=model,
             args=args,
-            train_dataset=features or None,
+            train_dataset=JoinedWindows(features) if features else None,
             eval_dataset=eval_dataset,
             processing_class=processor,
             **kwargs,
@@ -98,9 +97,10 @@ class TripleExtractionTrainer(Trainer):
     def _get_train_sampler(self, train_dataset: Any = None) -> Any:
         if self.args.train_sampling_strategy != "group_by_length":
             return super()._get_train_sampler(train_dataset)
-        lengths = [len(window["input_ids"]) for window in train_dataset or self.train_dataset]
+        lengths = [len(window["input_ids"]) for window in self.train_dataset.windows]
         seed = self.args.seed if self.args.data_seed is None else self.args.data_seed
-        return SimilarLengthSampler(lengths, self.args.train_batch_size * self.args.world_size, seed)
+        join_within = self.processing_class.max_tokens if self.args.join_sentences else 0
+        return SimilarLengthSampler(lengths, self.args.train_batch_size * self.args.world_size, seed, join_within)
 
     def _determine_best_metric(self, metrics: dict[str, float], trial: Any) -> bool:
         # On a small validation set ties are common, and the longer-trained model is the better one.
