@@ -144,8 +144,15 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
                     setattr(config.text_config, key, 0.0)
         model = cls(config)
         model.encoder.load_state_dict({k: v for k, v in encoder.state_dict().items() if not k.startswith("pooler.")})
-        model.processor = processor
-        return model
+        return model._carrying(processor)
+
+    def _carrying(self, processor: ProcessorMixin) -> Self:
+        """The processor reports entities that are too long, so it must know the limit that this model really has."""
+        if self.config.max_span_words not in (None, processor.max_span_words):
+            processor = copy.copy(processor)
+            processor.max_span_words = self.config.max_span_words
+        self.processor = processor
+        return self
 
     def with_labels(self, processor: ProcessorMixin) -> Self:
         """
@@ -171,8 +178,7 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
                 weight[:own] = old_weights[name][:own]
                 for label in set(old) & set(new):
                     weight[own + new.index(label)] = old_weights[name][own + old.index(label)]
-        model.processor = processor
-        return model
+        return model._carrying(processor)
 
     @classmethod
     def from_pretrained(cls, name: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Any:

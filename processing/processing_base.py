@@ -114,19 +114,12 @@ class TripleExtractionProcessor(ProcessorMixin):
             relations = {name: index for index, name in enumerate(self.relations)}
             types: dict[str | None, int] = {name: index for index, name in enumerate(self.entity_types)}
             features["labels"] = [
-                [
-                    first[subject.start],
-                    last[subject.end],
-                    relations[name],
-                    first[target.start],
-                    last[target.end],
-                    +taught,
-                ]
-                for (subject, name, target), taught in labels.triples.items()
+                [first[s.start], last[s.end], relations[name], first[o.start], last[o.end], int(taught)]
+                for (s, name, o), taught in labels.triples.items()
                 if name in relations
             ]
             features["entity_labels"] = [
-                [first[span.start], last[span.end], types.get(kind, -1), +taught]
+                [first[span.start], last[span.end], types.get(kind, -1), int(taught)]
                 for span, (taught, kind) in labels.entities.items()
             ]
         return features

@@ -17,7 +17,9 @@ def extractor(fitted):
 
 
 def test_rows_keep_their_fields_and_become_training_data(extractor, tmp_path):
-    rows = [{"Body": row["text"], "text": "other", "triples": "mine", "meta": {"n": n}} for n, row in enumerate(HARD)]
+    rows = [
+        {"Body": row["text"], "text": "other", "triples": "mine", "entities": {"n": n}} for n, row in enumerate(HARD)
+    ]
     documents = read_documents([write_jsonl(tmp_path / "in.jsonl", rows)], text_column="body")
     assert extract_to_file(extractor, documents, tmp_path / "new" / "out.jsonl") == len(HARD)
     first = json.loads((tmp_path / "new" / "out.jsonl").read_text(encoding="utf-8").splitlines()[0])
@@ -25,7 +27,7 @@ def test_rows_keep_their_fields_and_become_training_data(extractor, tmp_path):
         "text": HARD[0]["text"],
         "input_text": "other",
         "input_triples": "mine",
-        "meta": {"n": 0},
+        "input_entities": {"n": 0},
         "triples": [],
     }
     again = load_triples(tmp_path / "new" / "out.jsonl")

@@ -247,3 +247,9 @@ def test_joining_two_windows_equals_encoding_the_joined_text(encoder):
     processor.window_tokens = 100
     first, second, expected = processor.encode_dataset([HARD[0], HARD[2], both])
     assert join(first, second) == expected
+
+
+def test_entities_beyond_the_papers_span_limit_are_reported(recipe):
+    reports = []
+    train_model(recipe(variant="paper", epochs=1), on_report=reports.append)
+    assert [lost["reason"] for lost in reports[0]["files"][0]["unlearnable"]] == ["longer than the span limit"]

@@ -11,9 +11,14 @@ from typing import Any, BinaryIO
 
 from ..data.schema import DataError
 from ..progress import character_bar
-from .sources import with_field
+from .sources import set_aside
 
 Rows = Iterable[Mapping[str, Any]]
+
+
+def _with_triples(row: Mapping[str, Any], triples: list[Any]) -> dict[str, Any]:
+    """The result is training data, so the input's own fields give way to the names of the schema."""
+    return set_aside(row, "triples", "entities", "coreference") | {"triples": triples}
 
 
 def extract_rows(extractor: Any, rows: Rows, progress: bool = False) -> Iterator[dict[str, Any]]:
@@ -31,7 +36,7 @@ def extract_rows(extractor: Any, rows: Rows, progress: bool = False) -> Iterator
 
     with character_bar(progress) as bar:
         for triples in extractor(texts(), progress=bar.update):
-            yield with_field(waiting.popleft(), "triples", triples)
+            yield _with_triples(waiting.popleft(), triples)
     if failures:
         raise failures[0]
 
@@ -64,7 +69,7 @@ def _unfinished(rows: Rows, file: BinaryIO, name: Path) -> Rows:
     rows, end = iter(rows), 0
     for number, line in enumerate(file, 1):
         row = next(rows, None)
-        opening = b"" if row is None else _line(with_field(row, "triples", [])).removesuffix(b"]}\n")
+        opening = b"" if row is None else _line(_with_triples(row, [])).removesuffix(b"]}\n")
         if row is None or not (line.startswith(opening) or opening.startswith(line)):
             raise DataError(f"{name}, line {number}: this is not the result for document {number}; cannot resume")
         if not line.endswith(b"\n"):

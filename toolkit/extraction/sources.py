@@ -106,10 +106,15 @@ def _row(where: str, record: Any, text_column: str) -> dict[str, Any]:
         )
     if not isinstance(record[key], str):
         raise DataError(f"{where}: {key} is {record[key]!r:.60}, not a string")
-    return with_field({name: value for name, value in record.items() if name != key}, "text", record[key])
+    return {**set_aside({name: v for name, v in record.items() if name != key}, "text"), "text": record[key]}
 
 
-def with_field(row: Mapping[str, Any], name: str, value: Any) -> dict[str, Any]:
-    """The row with this field at its end. One that it had under the same name is kept as `input_<name>`."""
-    kept = with_field(row, f"input_{name}", row[name]) if name in row else dict(row)
-    return {key: kept[key] for key in kept if key != name} | {name: value}
+def set_aside(row: Mapping[str, Any], *reserved: str) -> dict[str, Any]:
+    """The row with each field of a reserved name kept as `input_<name>`."""
+    kept = {}
+    for name, value in row.items():
+        if plain(name) in reserved:
+            while name in row or name in kept:
+                name = f"input_{name}"
+        kept[name] = value
+    return kept

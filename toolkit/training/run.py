@@ -108,9 +108,7 @@ def _new_model(recipe: Recipe, rows: list[dict[str, Any]]) -> TripleExtractionPr
     with _settings_of("processor"):
         processor = ARCHITECTURES[name].processor.from_encoder(encoder, rows, **recipe.processor)
     variant = {} if recipe.variant is None else {"variant": recipe.variant}
-    model = ARCHITECTURES[name].model.from_encoder(encoder, processor, **recipe.config | variant)
-    processor.max_span_words = model.config.max_span_words or processor.max_span_words
-    return model
+    return ARCHITECTURES[name].model.from_encoder(encoder, processor, **recipe.config | variant)
 
 
 def _continued_model(recipe: Recipe, rows: list[dict[str, Any]]) -> TripleExtractionPreTrainedModel:

@@ -50,21 +50,18 @@ class TripleExtractionTrainer(Trainer):
         model.processor = processor
         args = args or TripleTrainingArguments()
         examples = [] if train_dataset is None else list(train_dataset)
+        validation = [] if eval_dataset is None else list(eval_dataset)
         if eval_dataset is None and args.eval_strategy != IntervalStrategy.NO:
-            examples, held = hold_out(examples, args.seed)
-            eval_dataset = held or None
+            examples, validation = hold_out(examples, args.seed)
         features = processor.encode_dataset(examples)
         if train_dataset is not None and not any(row[-1] for window in features for row in window["labels"]):
             raise ValueError(
                 "The training data has no triple that can be learnt. `triple-extraction inspect` says why."
             )
         args = resolve(args, model.config, len(features), processor.window_sentences)
-        if eval_dataset is None:
-            args.eval_strategy, args.load_best_model_at_end, args.metric_for_best_model = (
-                IntervalStrategy.NO,
-                False,
-                None,
-            )
+        if not validation:
+            args.eval_strategy = IntervalStrategy.NO
+            args.load_best_model_at_end, args.metric_for_best_model = False, None
         frozen = {"encoder": model.encoder, "word_embeddings": model.get_input_embeddings()}.get(args.freeze)
         if frozen is not None:
             frozen.requires_grad_(False)
@@ -73,7 +70,7 @@ class TripleExtractionTrainer(Trainer):
             model=model,
             args=args,
             train_dataset=JoinedWindows(features) if features else None,
-            eval_dataset=eval_dataset,
+            eval_dataset=validation or None,
             processing_class=processor,
             **kwargs,
         )
