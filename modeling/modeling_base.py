@@ -2,6 +2,7 @@
 
 import copy
 import os
+from dataclasses import replace
 from typing import Any, Self
 
 import torch
@@ -107,7 +108,10 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
             loss = self.head.loss(tokens, Gold.from_labels(labels, entity_labels))
             if self.training:
                 return TripleExtractionOutput(loss=loss)
-        found = self.head.decode(tokens, self.config.threshold if threshold is None else threshold)
+        # Decoding has new shapes in every batch, and in bf16 a CPU builds and keeps a kernel for each.
+        with torch.autocast(states.device.type, enabled=False):
+            tokens = replace(tokens, states=states.to(next(self.head.parameters()).dtype))
+            found = self.head.decode(tokens, self.config.threshold if threshold is None else threshold)
         triples = torch.cat([found.subjects, found.relations[:, None], found.objects[:, 1:]], 1)
         return TripleExtractionOutput(loss=loss, triples=triples, scores=found.scores, entities=found.entities)
 

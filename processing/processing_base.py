@@ -142,11 +142,12 @@ class TripleExtractionProcessor(ProcessorMixin):
             logger.warning(f"Some annotations cannot be learnt: {counts}. `triple-extraction inspect` lists them.")
         return [window for features, _ in encoded for window in features]
 
-    def collate(self, features: Sequence[Features]) -> dict[str, torch.Tensor]:
-        """Pad features into one batch."""
+    def collate(self, features: Sequence[Features], length: int = 0) -> dict[str, torch.Tensor]:
+        """Pad features into one batch of at least `length` tokens, or as many as the encoder holds."""
+        length = min(length, self.max_tokens)
 
         def pad(rows: list[list[Any]], value: int, *width: int) -> torch.Tensor:
-            padded = np.full((len(rows), max(map(len, rows)), *width), value, dtype=np.int64)
+            padded = np.full((len(rows), max(0 if width else length, *map(len, rows)), *width), value, dtype=np.int64)
             for target, row in zip(padded, rows, strict=True):
                 if len(row):
                     target[: len(row)] = row
