@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
+import regex
 import sentencex
 
 from .words import Unit, UnitSplitter, encodable
@@ -14,6 +15,8 @@ _BLOCK = 8192  # characters given to the sentence splitter at once
 _CONTEXT = 256  # characters that it must see on each side of a boundary
 # The splitter never cuts inside quotes or brackets, so one left open would swallow many sentences.
 _ENCLOSING = str.maketrans(dict.fromkeys("\"'`()[]{}“”‘’«»「」『』（）《》", " "))
+# In tokenised text a full stop that stands alone ends a sentence, even after an abbreviation.
+_LONE_STOP = regex.compile(r"\s\.\s+(?=\p{Lu})")
 
 
 def sentence_ends(text: str) -> Iterator[int]:
@@ -21,8 +24,8 @@ def sentence_ends(text: str) -> Iterator[int]:
     for start in range(0, len(text), _BLOCK):
         left = max(0, start - _CONTEXT)
         block = encodable(text[left : start + _BLOCK + _CONTEXT]).translate(_ENCLOSING)
-        for sentence in sentencex.get_sentence_boundaries("en", block):
-            end = left + sentence["end_index"]
+        found = {sentence["end_index"] for sentence in sentencex.get_sentence_boundaries("en", block)}
+        for end in sorted(left + end for end in found.union(stop.end() for stop in _LONE_STOP.finditer(block))):
             if start < end <= start + _BLOCK and end < len(text):
                 yield end
     yield len(text)

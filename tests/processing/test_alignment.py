@@ -3,6 +3,7 @@ from builders import HARD, example, mention, strings_only
 
 from triple_extraction import PreSpanProcessor
 from triple_extraction.processing.alignment import align
+from triple_extraction.processing.windows import sentence_ends
 
 
 def aligned(encoder, row, **settings):
@@ -74,3 +75,8 @@ def test_settings_are_read_from_the_data(encoder):
     assert processor.relations == ["born in", "contains", "died in", "leads", "located in", "works at"]
     assert (processor.entity_types, processor.window_sentences) == (["LOC", "ORG", "PER"], 1)
     assert (processor.max_span_words, processor.split_words, processor.max_tokens) == (22, False, 124)
+
+
+def test_sentences_end_after_a_lone_full_stop_and_despite_an_open_quote():
+    text = 'Dr. Dole left N.C . Sofia said " so. Then it rained.'
+    assert list(sentence_ends(text)) == [text.index("Sofia"), text.index("Then"), len(text)]
