@@ -7,7 +7,7 @@ READY := .venv/ready
 demo: runs/demo/config.json
 	$(BIN)/triple-extraction extract --model runs/demo \
 		--text "Grace Hopper was born in New York." \
-		--text "Born in Smiljan, Nikola Tesla founded the Tesla Electric Company."
+		--text "Oslo is the capital of Norway."
 
 test: $(READY)
 	$(BIN)/pytest

@@ -6,7 +6,7 @@ from torch.nn import functional as F
 
 from .agent_attention import DotScore, Fusion
 from .configuration_aarel import AARelConfig
-from .layers import Classifier, Dropout, Placement
+from .layers import Classifier, Dropout, Placement, gelu
 from .mentions import PLAUSIBLE, SpanClassifier, training_candidates, triple_score
 from .outputs import Decoded, concatenate
 from .spans import Spans, Tokens, chunks, enumerate_spans, locate, pick, same_row
@@ -29,7 +29,7 @@ class RelationRanker(nn.Module):
         # Every subject against every text's O_REL in one product: cheaper than copying O_REL for each subject.
         match = F.linear(query, relations.flatten(0, 1)).unflatten(1, relations.shape[:2])
         own = pick(match, torch.arange(len(subjects), device=query.device), subjects.row)
-        return own / query.shape[1] ** 0.5 + self.by_relation(F.gelu(described))  # [subjects, relations]
+        return own / query.shape[1] ** 0.5 + self.by_relation(gelu(described))  # [subjects, relations]
 
 
 class ObjectTagger(nn.Module):
@@ -56,7 +56,7 @@ class ObjectTagger(nn.Module):
         o_term, o_factor, o_match = self.object(described).index_select(0, target).chunk(3, -1)
         asked = self.relation(pick(relations, spans.row[subject], relation))
         r_term, r_match = asked.index_select(0, query).chunk(2, -1)
-        fused = F.gelu(s_term + o_term + r_term + self.placement(spans[owner], spans[target]))  # eq. 16
+        fused = gelu(s_term + o_term + r_term + self.placement(spans[owner], spans[target]))  # eq. 16
         features = self.dropout(torch.cat([fused, s_factor * o_factor], -1))
         match = (r_match * o_match).sum(-1) / fused.shape[1] ** 0.5
         own = (features * self.by_relation(relation[query])).sum(-1)  # eq. 17 and 18

@@ -57,6 +57,14 @@ class SelfAttention(nn.Module):
         return self.output(mixed.transpose(1, 2).flatten(2))
 
 
+def gelu(values: Tensor) -> Tensor:
+    """
+    GELU for candidates, whose number differs in every batch. On a CPU `F.gelu` builds and keeps a kernel for each
+    shape, which makes memory grow through a long extraction; in training its fused backward pass is worth that.
+    """
+    return F.gelu(values) if values.requires_grad else values * torch.special.ndtr(values)
+
+
 def bucket(count: Tensor) -> Tensor:
     """Exact for small counts, logarithmic for large ones."""
     return torch.minimum(count, (3 * count.clamp(min=1).log2() + 0.01).long() + 1).clamp(max=BUCKETS - 1)

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from .configuration_base import TripleExtractionConfig
-from .layers import BUCKETS, Classifier, bucket
+from .layers import BUCKETS, Classifier, bucket, gelu
 from .outputs import mention_rows
 from .spans import Spans, chunks, locate, rank_in_row
 from .supervision import RIGHT, Gold
@@ -40,7 +40,7 @@ class SpanClassifier(nn.Module):
         first, last, inside = projected.chunk(3, -1)
         first, last = spans.at_start(first), spans.at_end(last)
         width = self.width(bucket(spans.end - spans.start)).to(first.dtype)
-        return F.gelu(first + last + first * last + spans.mean(inside) + width)  # [spans, size]
+        return gelu(first + last + first * last + spans.mean(inside) + width)  # [spans, size]
 
     def forward(self, states: Tensor, spans: Spans) -> Tensor:
         projected = self.project(states)

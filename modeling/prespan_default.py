@@ -2,10 +2,9 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from .configuration_prespan import PreSpanConfig
-from .layers import BiLSTM, Classifier, Dropout, Placement, SelfAttention
+from .layers import BiLSTM, Classifier, Dropout, Placement, SelfAttention, gelu
 from .mentions import PLAUSIBLE, SpanClassifier, training_candidates, triple_score
 from .outputs import Decoded, concatenate
 from .spans import Spans, Tokens, chunks, enumerate_spans, locate, same_row
@@ -51,7 +50,7 @@ class PairClassifier(nn.Module):
         as_subject, as_object = described.chunk(2, -1)
         subject_term, subject_factor = as_subject.index_select(0, subjects).chunk(2, -1)  # [pairs, size] each
         object_term, object_factor = as_object.index_select(0, objects).chunk(2, -1)
-        joint = F.gelu(subject_term + object_term + self.placement(spans[subjects], spans[objects]))
+        joint = gelu(subject_term + object_term + self.placement(spans[subjects], spans[objects]))
         return self.by_relation(self.dropout(torch.cat([joint, subject_factor * object_factor], -1)))
 
 
