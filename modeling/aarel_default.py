@@ -8,6 +8,7 @@ from .agent_attention import DotScore, Fusion
 from .configuration_aarel import AARelConfig
 from .layers import Classifier, Dropout, Placement, gelu
 from .mentions import PLAUSIBLE, SpanClassifier, training_candidates, triple_score
+from .onednn import Linear
 from .outputs import Decoded, concatenate
 from .spans import Spans, Tokens, chunks, enumerate_spans, locate, pick, same_row
 from .supervision import Gold, cell_key, multilabel_loss, span_verdicts, verdict_table
@@ -69,22 +70,24 @@ class AARelDefaultHead(nn.Module):
         self.config = config
         size = config.head_size
         self.dropout = Dropout(config.head_dropout)
-        self.narrow = nn.Linear(config.text_config.hidden_size, size)
+        self.narrow = Linear(config.text_config.hidden_size, size)
         self.fusion = Fusion(config, DotScore)
         self.norm = nn.LayerNorm(size)
         self.span_tagger = SpanClassifier(config, roles=2)
-        self.mention = nn.Linear(3 * size, size)
+        self.mention = Linear(3 * size, size)
         self.ranker = RelationRanker(config)
         self.object_tagger = ObjectTagger(config)
 
-    def read(self, tokens: Tokens) -> tuple[Tensor, Tensor, Spans, Tensor]:
+    def read(self, tokens: Tokens, gold: Gold | None = None) -> tuple[Tensor, Tensor, Spans, Tensor]:
         agent, relations = self.fusion(self.narrow(self.dropout(tokens.states)), tokens.mask)
         agent = self.norm(agent)
         spans = enumerate_spans(tokens, self.config.max_span_words)
+        if gold is not None:
+            spans = self.span_tagger.hardest(agent, spans, gold)
         return agent, relations, spans, self.span_tagger(agent, spans)
 
     def loss(self, tokens: Tokens, gold: Gold) -> Tensor:
-        agent, relations, spans, logits = self.read(tokens)
+        agent, relations, spans, logits = self.read(tokens, gold)
         verdicts = torch.stack(
             [
                 span_verdicts(spans, gold.subjects, gold.verdicts),

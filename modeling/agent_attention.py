@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from .configuration_aarel import AARelConfig
+from .onednn import Linear
 from .spans import chunks
 
 
@@ -12,8 +13,8 @@ class DotScore(nn.Module):
 
     def __init__(self, config: AARelConfig) -> None:
         super().__init__()
-        self.query = nn.Linear(config.head_size, config.attention_size, bias=False)
-        self.key = nn.Linear(config.head_size, config.attention_size, bias=False)
+        self.query = Linear(config.head_size, config.attention_size, bias=False)
+        self.key = Linear(config.head_size, config.attention_size, bias=False)
 
     def forward(self, queries: Tensor, keys: Tensor) -> Tensor:
         return self.query(queries) @ self.key(keys).mT / self.key.out_features**0.5
@@ -39,7 +40,7 @@ class AgentAttention(nn.Module):
         self.relation_to_agent = score(config)
         self.agent_to_token = score(config)
         self.relation_value = nn.Linear(config.head_size, config.head_size, bias=False)
-        self.token_value = nn.Linear(config.head_size, config.head_size, bias=False)
+        self.token_value = Linear(config.head_size, config.head_size, bias=False)
 
     def forward(self, sentence: Tensor, relations: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         def over_tokens(scores: Tensor) -> Tensor:

@@ -5,10 +5,12 @@ from typing import Any
 
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
+from transformers.utils import TRANSFORMERS_DYNAMIC_MODULE_NAME
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VARIANTS = ("default", "paper")
 BY_VARIANT: Any = None
+IS_REMOTE_CODE = __name__.startswith(TRANSFORMERS_DYNAMIC_MODULE_NAME)  # this file was loaded from a model folder
 
 
 class TripleExtractionConfig(PreTrainedConfig):
@@ -22,6 +24,8 @@ class TripleExtractionConfig(PreTrainedConfig):
         max_span_words: The longest entity that span enumeration considers. AARel's `paper` has no limit.
         head_size: Width of the layers above the encoder. 256, or the encoder's width for `paper`.
         head_dropout: Dropout in those layers.
+        base_model: The Hub id of the pretrained encoder, if it came from there.
+        exported: Set by `export`: the sizes of the int8 encoder that the weights file holds in place of the usual one.
         format_version: Version of the saved folder's layout.
     """
 
@@ -37,6 +41,8 @@ class TripleExtractionConfig(PreTrainedConfig):
     max_span_words: int = BY_VARIANT
     head_size: int = BY_VARIANT
     head_dropout: float = BY_VARIANT
+    base_model: str | None = None
+    exported: dict[str, int] | None = None
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:
@@ -45,12 +51,19 @@ class TripleExtractionConfig(PreTrainedConfig):
                 f"This model has format version {self.format_version}, and this release reads up to "
                 f"{FORMAT_VERSION}. Upgrade triple-extraction."
             )
+        self.format_version = FORMAT_VERSION  # version 1 only lacks `base_model` and `exported`
         if self.variant not in VARIANTS:
             raise ValueError(f"Unknown variant {self.variant!r}: choose from {', '.join(VARIANTS)}.")
+        if not IS_REMOTE_CODE:
+            kwargs.pop("custom_pipelines", None)  # it would have `pipeline` run the folder's code in place of ours
         super().__post_init__(**kwargs)
         for name, value in self.variant_defaults().items():
             if getattr(self, name) is BY_VARIANT:
                 setattr(self, name, value)
+
+    def require_trainable(self) -> None:
+        if self.exported:
+            raise ValueError("This model is an int8 export, which only extracts. Use the model that it was made from.")
 
     def variant_defaults(self) -> dict[str, Any]:
         """Values for the settings that were not given."""

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from .onednn import Linear, pad_rows
 from .spans import Spans, pick
 
 BUCKETS = 20
@@ -17,7 +18,7 @@ class Dropout(nn.Dropout):
             return super().forward(input)
         bits = torch.empty(input.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None)
         keep = bits.view(torch.int16)[: input.numel()].view(input.shape) >= round(self.p * 2**16) - 2**15
-        return input * keep.to(input.dtype) / (1 - self.p)
+        return input * keep.to(input.dtype).mul_(1 / (1 - self.p))
 
 
 class BiLSTM(nn.Module):
@@ -48,21 +49,22 @@ class SelfAttention(nn.Module):
         if size % heads:
             raise ValueError(f"head_size ({size}) must be a multiple of attention_heads ({heads}).")
         self.heads = heads
-        self.project = nn.Linear(size, 3 * size, bias=False)
-        self.output = nn.Linear(size, size)
+        self.project = Linear(size, 3 * size, bias=False)
+        self.output = Linear(size, size)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         query, key, value = self.project(states).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        mixed = F.scaled_dot_product_attention(query, key, value, mask[:, None, None, :])
+        if query.is_cpu and query.requires_grad:  # the fused kernel's backward pass is slow there
+            scores = (query @ key.mT * key.shape[-1] ** -0.5).masked_fill(~mask[:, None, None, :], -torch.inf)
+            mixed = scores.softmax(-1).to(value.dtype) @ value
+        else:
+            mixed = F.scaled_dot_product_attention(query, key, value, mask[:, None, None, :])
         return self.output(mixed.transpose(1, 2).flatten(2))
 
 
 def gelu(values: Tensor) -> Tensor:
-    """
-    GELU for candidates, whose number differs in every batch. On a CPU `F.gelu` builds and keeps a kernel for each
-    shape, which makes memory grow through a long extraction; in training its fused backward pass is worth that.
-    """
-    return F.gelu(values) if values.requires_grad else values * torch.special.ndtr(values)
+    """GELU for candidates, whose number differs in every batch."""
+    return F.gelu(pad_rows(values, steps=2))[: len(values)] if values.is_cpu else F.gelu(values)
 
 
 def bucket(count: Tensor) -> Tensor:

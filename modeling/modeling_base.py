@@ -3,16 +3,20 @@
 import copy
 import os
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 from transformers import PROCESSOR_MAPPING, AutoModel, AutoProcessor, PreTrainedModel, ProcessorMixin
 from transformers import initialization as init
+from transformers.dynamic_module_utils import custom_object_save
 
-from .configuration_base import TripleExtractionConfig
+from .configuration_base import IS_REMOTE_CODE, TripleExtractionConfig
 from .layers import Dropout
+from .onednn import forget_packed
 from .outputs import TripleExtractionOutput
+from .packed import packed_states
 from .spans import Tokens
 from .supervision import Gold
 
@@ -29,11 +33,27 @@ def _refuse_missing_weights(name: str | os.PathLike[str], loading: dict[str, Any
         raise ValueError(f"{name} lacks {len(missing)} of the weights that its config needs, such as {missing[0]}.")
 
 
+def _reference(own: type) -> str:
+    """How a config names a class in the code beside it."""
+    return f"{own.__module__.rpartition('.')[2]}.{own.__name__}"
+
+
+def _trainable_encoder(config: TripleExtractionConfig) -> nn.Module:
+    encoder = AutoModel.from_config(config.text_config)
+    if getattr(encoder, "pooler", None) is not None:
+        encoder.pooler = None  # unused, and unused weights break distributed training
+    for name, module in list(encoder.named_modules()):
+        if type(module) is nn.Dropout:
+            encoder.set_submodule(name, Dropout(module.p))
+    return encoder
+
+
 class TripleExtractionPreTrainedModel(PreTrainedModel):
     """An encoder under one of `heads`. It carries its processor, so that a saved folder is always complete."""
 
     config: TripleExtractionConfig
     heads: dict[str, type[nn.Module]]
+    exported_encoder: Any = None  # the module that runs an export's encoder; the package supplies it
     base_model_prefix = "encoder"
     supports_gradient_checkpointing = True
     accepts_loss_kwargs = False
@@ -42,12 +62,9 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
 
     def __init__(self, config: TripleExtractionConfig) -> None:
         super().__init__(config)
-        self.encoder = AutoModel.from_config(config.text_config)
-        if getattr(self.encoder, "pooler", None) is not None:
-            self.encoder.pooler = None  # unused, and unused weights break distributed training
-        for name, module in list(self.encoder.named_modules()):
-            if type(module) is nn.Dropout:
-                self.encoder.set_submodule(name, Dropout(module.p))
+        if config.exported and self.exported_encoder is None:
+            raise ValueError("An int8 export needs the triple-extraction package: install it, and import it first.")
+        self.encoder: Any = self.exported_encoder(config) if config.exported else _trainable_encoder(config)
         self.head: Any = self.heads[config.variant](config)
         self.processor: ProcessorMixin = None
         self.post_init()
@@ -78,6 +95,20 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
     def set_input_embeddings(self, value: nn.Module) -> None:
         self.encoder.set_input_embeddings(value)
 
+    def train(self, mode: bool = True) -> Self:
+        if mode and not self.training:
+            forget_packed(self)
+        return super().train(mode)
+
+    def encode(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        """The encoder's last hidden states, `[batch, tokens, width]`."""
+        if self.config.exported:
+            return self.encoder(input_ids, attention_mask)
+        states = packed_states(self.encoder, input_ids, attention_mask)
+        if states is None:
+            states = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        return states
+
     def forward(
         self,
         input_ids: Tensor,
@@ -99,10 +130,11 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
             entity_labels: `[batch, entities, 4]`: start, end, type or -1, and the same flag.
             threshold: Overrides `config.threshold`.
         """
-        states = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        states = self.encode(input_ids, attention_mask)
         tokens = Tokens(states, attention_mask.bool(), start_mask.bool(), end_mask.bool())
         loss = None
         if labels is not None:
+            self.config.require_trainable()
             if entity_labels is None:
                 raise ValueError("`labels` needs `entity_labels`: build batches with `processor.collate`.")
             loss = self.head.loss(tokens, Gold.from_labels(labels, entity_labels))
@@ -135,12 +167,16 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
         encoder, loading = AutoModel.from_pretrained(name, dtype=torch.float32, output_loading_info=True)
         _refuse_missing_weights(name, loading)
         if isinstance(encoder, TripleExtractionPreTrainedModel):
+            encoder.config.require_trainable()
+            settings.setdefault("base_model", encoder.config.base_model)
             encoder = encoder.encoder
+        settings.setdefault("base_model", None if Path(name).exists() else str(name))
         if encoder.config.is_encoder_decoder:
             raise ValueError(f"{name} is an encoder-decoder model. Choose an encoder, such as BERT or RoBERTa.")
         if settings.get("variant") != "paper":
             settings.setdefault("max_span_words", processor.max_span_words)
         config = cls.config_class(text_config=copy.deepcopy(encoder.config), **labels_of(processor), **settings)
+        config.text_config.name_or_path = config.base_model or ""  # a local path would be saved with the model
         if config.variant == "default":
             # On a CPU, dropout on attention weights is costly, and rules out the fused kernel.
             for key in ("attention_probs_dropout_prob", "attention_dropout"):
@@ -163,6 +199,7 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
         A copy for the processor's labels. Each label that this model knows keeps its weights, wherever it now stands;
         new labels start fresh, and everything else is kept.
         """
+        self.config.require_trainable()
         if processor.tokenizer.get_vocab() != self.processor.tokenizer.get_vocab():
             raise ValueError("The processor has another tokenizer than the model. Build it from the model's folder.")
         config = copy.deepcopy(self.config)
@@ -187,7 +224,7 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
     @classmethod
     def from_pretrained(cls, name: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Any:
         hub = {key: kwargs[key] for key in HUB_ARGUMENTS if kwargs.get(key) is not None}
-        processor = AutoProcessor.from_pretrained(name, **hub)
+        processor = AutoProcessor.from_pretrained(name, trust_remote_code=IS_REMOTE_CODE, **hub)
         if not hasattr(processor, "relations"):
             raise ValueError(f"{name} is not a trained triple extractor. To start from an encoder, use `from_encoder`.")
         wants_info = kwargs.pop("output_loading_info", False)
@@ -204,10 +241,23 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
         if self.processor is None:
             raise ValueError("This model has no processor and could not be loaded again. Set `model.processor` first.")
         if is_main_process:
-            self.processor.save_pretrained(os.fspath(save_directory))
-        super().save_pretrained(save_directory, is_main_process=is_main_process, **kwargs)
+            self._save_processor_and_code(save_directory)
+        classes = {"AutoConfig": type(self.config), "AutoModel": type(self), "AutoProcessor": type(self.processor)}
+        self.config.auto_map = {auto: _reference(own) for auto, own in classes.items()}
+        task = {"impl": _reference(self.processor.pipeline_class), "pt": ["AutoModel"], "type": "text"}
+        self.config.custom_pipelines = {"triple-extraction": task}
+        try:
+            super().save_pretrained(save_directory, is_main_process=is_main_process, **kwargs)
+        finally:
+            if not IS_REMOTE_CODE:
+                del self.config.custom_pipelines
+
+    def _save_processor_and_code(self, folder: str | os.PathLike[str]) -> None:
+        self.processor.refuse_foreign_code(folder, self)
+        self.processor.save_pretrained(os.fspath(folder))
+        custom_object_save(self, folder)
 
     def _upload_modified_files(self, working_dir: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Any:
         # `save_pretrained(push_to_hub=True)` uploads only what was written after it began.
-        self.processor.save_pretrained(os.fspath(working_dir))
+        self._save_processor_and_code(working_dir)
         return super()._upload_modified_files(working_dir, *args, **kwargs)

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from .configuration_prespan import PreSpanConfig
 from .layers import BiLSTM, Classifier, Dropout, Placement, SelfAttention, gelu
 from .mentions import PLAUSIBLE, SpanClassifier, training_candidates, triple_score
+from .onednn import Linear
 from .outputs import Decoded, concatenate
 from .spans import Spans, Tokens, chunks, enumerate_spans, locate, same_row
 from .supervision import Gold, cell_key, multilabel_loss, span_verdicts, verdict_table
@@ -18,7 +19,7 @@ class EntityModule(nn.Module):
         super().__init__()
         size = config.head_size
         self.dropout = Dropout(config.head_dropout)
-        self.narrow = nn.Linear(config.text_config.hidden_size, size)
+        self.narrow = Linear(config.text_config.hidden_size, size)
         self.attention = SelfAttention(size, config.attention_heads) if config.use_entity_module else None
         self.lstm = BiLSTM(size, size) if config.use_entity_module else None
         self.norm = nn.LayerNorm(size)
@@ -38,7 +39,7 @@ class PairClassifier(nn.Module):
     def __init__(self, config: PreSpanConfig) -> None:
         super().__init__()
         size = config.head_size
-        self.roles = nn.Linear(3 * size, 4 * size)
+        self.roles = Linear(3 * size, 4 * size)
         self.placement = Placement(size)
         self.dropout = Dropout(config.head_dropout)
         self.by_relation = Classifier(2 * size, len(config.relations))
@@ -61,9 +62,9 @@ class RelationModule(nn.Module):
         super().__init__()
         size = config.head_size
         self.dropout = Dropout(config.head_dropout)
-        self.narrow = nn.Linear(config.text_config.hidden_size, size)
+        self.narrow = Linear(config.text_config.hidden_size, size)
         self.lstm = BiLSTM(size, size) if config.use_relation_module else None
-        self.feed_forward = nn.Linear(size, size) if config.use_relation_module else None
+        self.feed_forward = Linear(size, size) if config.use_relation_module else None
         self.norm = nn.LayerNorm(size)
         self.classifier = PairClassifier(config)
 
@@ -84,7 +85,7 @@ class PreSpanDefaultHead(nn.Module):
 
     def loss(self, tokens: Tokens, gold: Gold) -> Tensor:
         states = self.entity(tokens)
-        spans = enumerate_spans(tokens, self.config.max_span_words)
+        spans = self.entity.classifier.hardest(states, enumerate_spans(tokens, self.config.max_span_words), gold)
         logits = self.entity.classifier(states, spans)
         verdicts = span_verdicts(spans, gold.entities, gold.entity_verdicts)
         entity_loss = multilabel_loss(logits, verdicts[:, None], spans.row)

@@ -95,7 +95,7 @@ def rank_in_row(row: Tensor, scores: Tensor) -> Tensor:
     return torch.empty_like(place).scatter_(0, order, place)
 
 
-def chunks(count: int, width: int) -> list[slice]:
+def chunks(count: int, width: int, values: int | None = None) -> list[slice]:
     """Slices over `count` items of `width` values each, which bound memory without capping the items. Never empty."""
-    step = max(1, CHUNK // max(1, width))
+    step = max(1, min(CHUNK, values or CHUNK) // max(1, width))
     return [slice(start, start + step) for start in range(0, max(1, count), step)]

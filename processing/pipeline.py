@@ -11,7 +11,7 @@ from transformers import Pipeline
 
 from .findings import Findings
 from .precision import has_native_bf16
-from .processing_base import Features, checked_text
+from .processing_base import Features, checked_text, padded_length
 from .windows import Window
 
 POOL = 1024  # windows that are sorted by length together; bounds memory and the wait for a stream's first result
@@ -137,12 +137,12 @@ class TripleExtractionPipeline(Pipeline):
         jobs = sorted(pool, key=lambda job: -len(job.features["input_ids"]))
         start = 0
         while start < len(jobs):
-            size = batch_size or max(1, budget // _padded_length(jobs[start].features))
+            size = batch_size or max(1, budget // padded_length(jobs[start].features))
             yield jobs[start : start + size]
             start += size
 
     def preprocess(self, features: list[Features]) -> dict[str, torch.Tensor]:
-        return self.processor.collate(features, max(map(_padded_length, features)))
+        return self.processor.collate(features)
 
     def _forward(self, batch: dict[str, torch.Tensor], threshold: float | None = None) -> dict[str, torch.Tensor]:
         training = self.model.training
@@ -160,13 +160,6 @@ class TripleExtractionPipeline(Pipeline):
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
         self.model.save_pretrained(save_directory, **kwargs)
-
-
-def _padded_length(features: Features) -> int:
-    """Few distinct lengths, since a CPU keeps a kernel for each shape: steps of 4 tokens, and wider ones from 64."""
-    length = len(features["input_ids"])
-    step = max(4, 2 ** length.bit_length() // 16)
-    return -(-length // step) * step
 
 
 def _text_of(item: Any, position: int) -> str:

@@ -1,15 +1,18 @@
 """The processor that both architectures use."""
 
+import inspect
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import torch
 from transformers import AutoConfig, AutoTokenizer, BatchFeature, ProcessorMixin
-from transformers.utils import logging
+from transformers.dynamic_module_utils import get_relative_import_files
+from transformers.utils import PROCESSOR_NAME, logging
 
 from .alignment import UNKNOWN_RELATION, Labels, Loss, align
 from .findings import Findings
@@ -38,6 +41,9 @@ class TripleExtractionProcessor(ProcessorMixin):
         split_words: Whether entities may start and end inside words.
         has_offsets: Whether the data said which mentions a triple links. If not, a window gives each fact once.
     """
+
+    pipeline_class: type  # saved with the processor's code
+    _auto_class = "AutoProcessor"  # has `save_pretrained` copy that code
 
     def __init__(
         self,
@@ -79,6 +85,20 @@ class TripleExtractionProcessor(ProcessorMixin):
         if not settings.get("relations"):
             raise ValueError("There are no relations to learn: pass examples that have triples, or `relations=[...]`.")
         return cls(tokenizer, **settings)
+
+    def refuse_foreign_code(self, folder: str | os.PathLike[str], *others: object) -> None:
+        """Saving copies our code and that of `others` into the folder, and may replace only an earlier model's."""
+        earlier = Path(folder, PROCESSOR_NAME)
+        if earlier.is_file() and b'"auto_map"' in earlier.read_bytes():
+            return
+        for source in (inspect.getfile(type(owner)) for owner in (self, *others) if owner.__module__ != "__main__"):
+            for file in map(Path, [source, *get_relative_import_files(source)]):
+                if (taken := Path(folder, file.name)).exists() and taken.read_bytes() != file.read_bytes():
+                    raise FileExistsError(f"The model's code would replace {taken}. Save it in a folder of its own.")
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Any:
+        self.refuse_foreign_code(save_directory)
+        return super().save_pretrained(os.fspath(save_directory), *args, **kwargs)
 
     @property
     def model_input_names(self) -> list[str]:
@@ -142,9 +162,9 @@ class TripleExtractionProcessor(ProcessorMixin):
             logger.warning(f"Some annotations cannot be learnt: {counts}. `triple-extraction inspect` lists them.")
         return [window for features, _ in encoded for window in features]
 
-    def collate(self, features: Sequence[Features], length: int = 0) -> dict[str, torch.Tensor]:
-        """Pad features into one batch of at least `length` tokens, or as many as the encoder holds."""
-        length = min(length, self.max_tokens)
+    def collate(self, features: Sequence[Features]) -> dict[str, torch.Tensor]:
+        """Pad features into one batch."""
+        length = min(max(map(padded_length, features)), self.max_tokens)
 
         def pad(rows: list[list[Any]], value: int, *width: int) -> torch.Tensor:
             padded = np.full((len(rows), max(0 if width else length, *map(len, rows)), *width), value, dtype=np.int64)
@@ -209,6 +229,13 @@ class EncodedTexts(BatchFeature):
 
     texts: list[str]
     windows: list[tuple[int, Window]]
+
+
+def padded_length(features: Features) -> int:
+    """Few distinct lengths, since a CPU keeps a kernel for each shape: steps of 4 tokens, and wider ones from 64."""
+    length = len(features["input_ids"])
+    step = max(4, 2 ** length.bit_length() // 16)
+    return -(-length // step) * step
 
 
 def checked_text(text: object, position: int) -> str:

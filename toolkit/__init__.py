@@ -17,10 +17,18 @@ if TYPE_CHECKING:
     from .data.inspection import inspect_triples
     from .data.loading import load_triples
     from .data.schema import Columns, DataError
+    from .evaluation.errors import find_errors
     from .evaluation.metric import TripleMetric
+    from .evaluation.plots import plot_scores
     from .evaluation.scoring import evaluate_pipeline
+    from .export.run import export_model
     from .extraction.run import extract_rows, extract_to_file, write_rows
+    from .extraction.sharding import shared_pipeline
     from .extraction.sources import read_documents
+    from .extras import MissingExtra
+    from .graph.knowledge import KnowledgeGraph, build_graph, read_triple_rows
+    from .hub.card import model_card
+    from .hub.push import push_model
     from .training.arguments import TripleTrainingArguments
     from .training.recipe import Recipe
     from .training.run import train_model
@@ -30,16 +38,26 @@ if TYPE_CHECKING:
 _LAZY = {
     "Columns": ".data.schema",
     "DataError": ".data.schema",
+    "KnowledgeGraph": ".graph.knowledge",
+    "MissingExtra": ".extras",
     "Recipe": ".training.recipe",
     "TripleExtractionTrainer": ".training.trainer",
     "TripleMetric": ".evaluation.metric",
     "TripleTrainingArguments": ".training.arguments",
+    "build_graph": ".graph.knowledge",
     "evaluate_pipeline": ".evaluation.scoring",
+    "export_model": ".export.run",
     "extract_rows": ".extraction.run",
     "extract_to_file": ".extraction.run",
+    "find_errors": ".evaluation.errors",
     "inspect_triples": ".data.inspection",
     "load_triples": ".data.loading",
+    "model_card": ".hub.card",
+    "plot_scores": ".evaluation.plots",
+    "push_model": ".hub.push",
     "read_documents": ".extraction.sources",
+    "read_triple_rows": ".graph.knowledge",
+    "shared_pipeline": ".extraction.sharding",
     "train_model": ".training.run",
     "write_rows": ".extraction.run",
 }
@@ -50,6 +68,8 @@ __all__ = [
     "AARelProcessor",
     "Columns",
     "DataError",
+    "KnowledgeGraph",
+    "MissingExtra",
     "PreSpanConfig",
     "PreSpanForTripleExtraction",
     "PreSpanProcessor",
@@ -59,13 +79,21 @@ __all__ = [
     "TripleExtractionTrainer",
     "TripleMetric",
     "TripleTrainingArguments",
+    "build_graph",
     "evaluate_pipeline",
+    "export_model",
     "extract_rows",
     "extract_to_file",
+    "find_errors",
     "inspect_triples",
     "load_pipeline",
     "load_triples",
+    "model_card",
+    "plot_scores",
+    "push_model",
     "read_documents",
+    "read_triple_rows",
+    "shared_pipeline",
     "train_model",
     "write_rows",
 ]

@@ -112,6 +112,9 @@ class Annotations:
                 example.where = where
                 self.add(example, layout.name)
 
+    def left_out_counts(self) -> str:
+        return ", ".join(f"{reason} ({count})" for reason, count in self.left_out.items())
+
     def rows(self) -> list[dict[str, Any]]:
         return [example.row() for example in self.examples]
 

@@ -54,8 +54,7 @@ def load_triples(
     """
     annotations = read_annotations(source, columns, split, usual_split)
     if annotations.left_out:
-        counts = ", ".join(f"{reason} ({count})" for reason, count in annotations.left_out.items())
-        logger.warning(f"{annotations.name}: left out: {counts}.")
+        logger.warning(f"{annotations.name}: left out: {annotations.left_out_counts()}.")
     features = dict(FEATURES)
     if any(example.coreference for example in annotations.examples):
         features["coreference"] = datasets.List(datasets.List(_INTEGER))
@@ -82,13 +81,20 @@ def read_annotations(
         for file in _folder_files(path, split, usual_split, annotations) if path.is_dir() else [path]:
             _read_file(file, columns, annotations)
         return annotations
-    if not _HUB_ID.fullmatch(name) or path.suffix in (*DATA_SUFFIXES, ".ann", ".txt") or path.parent.is_dir():
+    if not is_hub_id(name):
         raise FileNotFoundError(f"{name} does not exist.")
     try:
         dataset = datasets.load_dataset(name)
     except (OSError, ValueError, RuntimeError) as error:
         raise DataError(f"{name} is no file or folder, and could not be loaded as a Hub dataset: {error}") from None
     return _read_dataset(dataset, name, columns, split, usual_split)
+
+
+def is_hub_id(name: str) -> bool:
+    path = Path(name)
+    return bool(_HUB_ID.fullmatch(name)) and not (
+        path.suffix in (*DATA_SUFFIXES, ".ann", ".txt") or path.parent.is_dir()
+    )
 
 
 def _split_of(name: str) -> str | None:

@@ -69,6 +69,7 @@ class TripleTrainingArguments(TrainingArguments):
     save_total_limit: int | None = 1
     load_best_model_at_end: bool = True
     metric_for_best_model: str | None = "f1"
+    hub_strategy: Any = "end"
 
     def __post_init__(self) -> None:
         if self.freeze not in (None, *FROZEN_PARTS):
@@ -89,6 +90,11 @@ class TripleTrainingArguments(TrainingArguments):
         self.warmup_steps, self.lr_scheduler_type = warmup, schedule and self.lr_scheduler_type
 
 
+def default_epochs(windows: int) -> int:
+    """Updates grow with the square root of the data: 19 epochs at 900 windows, 8 at 5,000 and 3 at 56,000."""
+    return min(80, max(3, round(8 * (5000 / windows) ** 0.5)))
+
+
 def default_settings(config: TripleExtractionConfig, windows: int, sentences: int) -> dict[str, Any]:
     if config.variant == "paper":
         shared = {"warmup_steps": 0, "lr_scheduler_type": "constant", "freeze": "nothing", "join_sentences": False}
@@ -96,8 +102,7 @@ def default_settings(config: TripleExtractionConfig, windows: int, sentences: in
     batch_size = 16 if windows >= 2000 else 8 if windows >= 200 else 4
     width = config.text_config.hidden_size
     return {
-        # Updates grow with the square root of the data: 19 epochs at 900 windows, 8 at 5,000 and 3 at 56,000.
-        "num_train_epochs": min(80, max(3, round(8 * (5000 / windows) ** 0.5))),
+        "num_train_epochs": default_epochs(windows),
         # A joined row holds several windows, and a batch should hold as many windows either way.
         "per_device_train_batch_size": round(batch_size / mean(GROUP_SIZES)) if sentences == 1 else batch_size,
         "learning_rate": (2e-4 if width <= 512 else 1e-4 if width <= 768 else 3e-5) * (batch_size / 16) ** 0.5,

@@ -5,6 +5,8 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from ..hub.card import card_name, model_card
+
 FINISHED = "config.json"  # moved in last: a folder that has it holds a whole model
 RUNNING = "unfinished_run.json"
 RESULT = "training_result.json"
@@ -32,33 +34,41 @@ def last_checkpoint(output: Path) -> str | None:
     return None
 
 
-def claim(output: Path, fingerprint: dict[str, str], resume: bool, overwrite: bool, writes: bool) -> str | None:
-    """Prepare the folder for a run, and give the checkpoint to continue from. Of several processes, one `writes`."""
+def last_usable(output: Path, fingerprint: dict[str, str], resume: bool, overwrite: bool) -> str | None:
+    """The checkpoint that this run continues from, or None when it may start afresh."""
     checkpoint = last_checkpoint(output)
     if checkpoint and resume:
         before = json.loads((output / RUNNING).read_bytes()) if (output / RUNNING).exists() else {}
-        if changed := [name for name in fingerprint if before.get(name) != fingerprint[name]]:
+        if changed := [name for name in fingerprint if before.get(name, "None") != fingerprint[name]]:
             raise ValueError(f"The run in {output} cannot be resumed with other settings: {', '.join(changed)}.")
         return checkpoint
     if checkpoint and not overwrite:
         raise FileExistsError(f"{output} holds an interrupted run. Ask to resume it, or to overwrite it.")
-    if writes:
-        _remove_checkpoints(output)
-        output.mkdir(parents=True, exist_ok=True)
-        (output / RUNNING).write_text(json.dumps(fingerprint, indent=2), encoding="utf-8")
     return None
 
 
-def finish(model: Any, result: dict[str, Any], output: Path) -> None:
-    """Save the model so that a kill at any moment leaves no half-written one that would load."""
+def claim(output: Path, fingerprint: dict[str, str]) -> None:
+    """Prepare the folder for a fresh run."""
+    _remove_checkpoints(output)
+    output.mkdir(parents=True, exist_ok=True)
+    (output / RUNNING).write_text(json.dumps(fingerprint, indent=2), encoding="utf-8")
+
+
+def save_whole(model: Any, output: Path, summary: dict[str, Any], files: dict[str, str] | None = None) -> None:
+    """Save a model, its card and other `files`, so that a kill at any moment leaves no half of one that would load."""
     staging = output / ".saving-model"
     shutil.rmtree(staging, ignore_errors=True)
     model.save_pretrained(staging)
-    (staging / RESULT).write_text(json.dumps(result, indent=2), encoding="utf-8")
+    for name, content in ({card_name(output): str(model_card(model, summary))} | (files or {})).items():
+        (staging / name).write_text(content, encoding="utf-8")
     (output / FINISHED).unlink(missing_ok=True)
     for path in sorted(staging.iterdir(), key=lambda path: path.name == FINISHED):
         path.replace(output / path.name)
     staging.rmdir()
+
+
+def finish(model: Any, result: dict[str, Any], output: Path) -> None:
+    save_whole(model, output, result["summary"], {RESULT: json.dumps(result, indent=2)})
     (output / RUNNING).unlink()
     _remove_checkpoints(output)
 

@@ -21,13 +21,16 @@ _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[\d.]+[eE]
 @dataclass(frozen=True)
 class Recipe:
     """
-    The options of `triple-extraction train`, by the same names, and four groups of further settings.
+    The options of `triple-extraction train` and `distill`, by the same names, and five groups of further settings.
 
     Args:
+        teacher: A trained model, which labels `unlabelled` and variations of `train` for the new model to learn too.
+        unlabelled: A source of text or a list of them, as `read_documents` takes.
         columns: For `Columns`.
         processor: For the processor's `from_encoder`.
         config: For the model's config.
         training: For `TripleTrainingArguments`.
+        card: The model card's metadata, such as `language`, `license` and `datasets`.
     """
 
     train: Any = None
@@ -47,14 +50,19 @@ class Recipe:
     processor: dict[str, Any] = field(default_factory=dict)
     config: dict[str, Any] = field(default_factory=dict)
     training: dict[str, Any] = field(default_factory=dict)
+    card: dict[str, Any] = field(default_factory=dict)
+    teacher: str | None = None
+    unlabelled: Any = None
 
     def __post_init__(self) -> None:
         kinds = {"epochs": int | float, "threshold": int | float, "batch_size": int, "seed": int}
-        for name, kind in (kinds | dict.fromkeys(("columns", "processor", "config", "training"), dict)).items():
+        for name, kind in (kinds | dict.fromkeys(("columns", "processor", "config", "training", "card"), dict)).items():
             if not isinstance(getattr(self, name), kind | None):
                 raise ValueError(f"{name} cannot be {getattr(self, name)!r}")
         if self.threshold is not None and not 0 <= self.threshold <= 1:
             raise ValueError(f"threshold must be between 0 and 1, not {self.threshold}")
+        if self.unlabelled and self.teacher is None:
+            raise ValueError("unlabelled text needs a teacher to label it")
 
     @classmethod
     def from_yaml(cls, path: str | os.PathLike[str]) -> "Recipe":

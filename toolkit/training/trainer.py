@@ -1,17 +1,23 @@
 """A `Trainer` that takes `load_triples` datasets and needs no hyperparameter."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from accelerate.utils import gather_object
+from huggingface_hub import HfApi
 from transformers import Trainer, TrainingArguments
+from transformers.trainer import TRAINING_ARGS_NAME
 from transformers.trainer_utils import IntervalStrategy, TrainOutput
 from transformers.utils import logging
 
-from ..evaluation.scoring import Triples, micro_scores
+from ..evaluation.scoring import Triples, micro_scores, score_triples
+from ..hub.card import card_name, model_card
+from ..hub.push import open_repository, upload_model
 from ..modeling.modeling_base import TripleExtractionPreTrainedModel, labels_of
 from ..processing.pipeline import TripleExtractionPipeline
 from .arguments import TripleTrainingArguments, resolve
@@ -23,6 +29,18 @@ from .threshold import CANDIDATES, best_threshold
 logger = logging.get_logger("transformers.triple_extraction")
 
 Dataset = Iterable[Mapping[str, Any]]
+
+REPORTED = (
+    "num_train_epochs",
+    "per_device_train_batch_size",
+    "world_size",
+    "learning_rate",
+    "head_learning_rate",
+    "freeze",
+    "join_sentences",
+    "bf16",
+    "seed",
+)
 
 
 class TripleExtractionTrainer(Trainer):
@@ -47,6 +65,7 @@ class TripleExtractionTrainer(Trainer):
         processor = kwargs.pop("processing_class", None) or model.processor
         if processor is None or labels_of(processor) != labels_of(model.config):
             raise ValueError("The model needs a processor with the same labels. Use `model.with_labels(processor)`.")
+        model.config.require_trainable()
         model.processor = processor
         args = args or TripleTrainingArguments()
         examples = [] if train_dataset is None else list(train_dataset)
@@ -62,6 +81,10 @@ class TripleExtractionTrainer(Trainer):
         if not validation:
             args.eval_strategy = IntervalStrategy.NO
             args.load_best_model_at_end, args.metric_for_best_model = False, None
+        self.card_metadata: dict[str, Any] = {}
+        self.hub_model_id: str | None = None
+        self.examples_seen = len(examples)
+        self.support = Counter(triple["relation"] for example in examples for triple in example["triples"])
         frozen = {"encoder": model.encoder, "word_embeddings": model.get_input_embeddings()}.get(args.freeze)
         if frozen is not None:
             frozen.requires_grad_(False)
@@ -168,4 +191,77 @@ class TripleExtractionTrainer(Trainer):
                 "a few hundred: train for more epochs, and check with `triple-extraction inspect` that the training "
                 "and validation data share their relations."
             )
+        if self.args.push_to_hub:
+            self.push_to_hub()
         return result
+
+    def summary(self) -> dict[str, Any]:
+        """What a model card says of this run. It holds no text of the data, and no path."""
+        settings = {name: getattr(self.args, name) for name in REPORTED}
+        scores = None if self.eval_dataset is None else score_triples(*self._extract(self.eval_dataset))
+        return {"examples": self.examples_seen, "support": dict(self.support), "settings": settings, "scores": scores}
+
+    def create_model_card(self, model_name: str | None = None, **metadata: Any) -> None:
+        """Write the card into `output_dir`. `metadata` such as `language`, `license` and `datasets` goes into it."""
+        self._write_card(Path(self.args.output_dir), metadata)
+
+    def _write_card(self, folder: Path, metadata: dict[str, Any]) -> None:
+        self.card_metadata |= {name: value for name, value in metadata.items() if value is not None}
+        summary = self.summary() | {"metadata": self.card_metadata}
+        if self.args.should_save:
+            model_card(self.model, summary).save(folder / card_name(folder))
+
+    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
+        """Save a complete folder with its card. Of several processes, all must call it."""
+        folder = Path(output_dir or self.args.output_dir)
+        super().save_model(str(folder), _internal_call=True)
+        if self.args.should_save:
+            (folder / TRAINING_ARGS_NAME).unlink(missing_ok=True)  # a pickle, with paths and perhaps a token in it
+        if not _internal_call:
+            self._write_card(folder, {})
+            if self.args.push_to_hub:
+                self.upload(folder)
+
+    def init_hf_repo(self, token: str | None = None, private: bool | None = None) -> None:
+        if self.is_world_process_zero():
+            name = self.args.hub_model_id or Path(self.args.output_dir).absolute().name
+            public = (self.args.hub_private_repo if private is None else private) is False
+            self.hub_model_id = open_repository(name, public, token or self.args.hub_token)
+
+    def push_to_hub(
+        self,
+        commit_message: str | None = "End of training",
+        blocking: bool = True,
+        token: str | None = None,
+        revision: str | None = None,
+        private: bool | None = None,
+        **metadata: Any,
+    ) -> Any:
+        """Save into `output_dir`, then upload the model and its card alone. A new repository is private by default."""
+        self.save_model(_internal_call=True)
+        self.create_model_card(**metadata)
+        if self.hub_model_id is None:
+            self.init_hf_repo(token, private)
+        return self.upload(Path(self.args.output_dir), commit_message, token, revision, blocking)
+
+    def upload(
+        self,
+        folder: Path,
+        message: str | None = None,
+        token: str | None = None,
+        revision: str | None = None,
+        blocking: bool = True,
+    ) -> Any:
+        if not self.is_world_process_zero():
+            return None
+        options = {"token": token or self.args.hub_token, "revision": revision or self.args.hub_revision}
+        job = partial(upload_model, folder, str(self.hub_model_id), commit_message=message, **options)
+        return job() if blocking else HfApi().run_as_future(job)
+
+    def _push_from_checkpoint(self, checkpoint_folder: str) -> None:
+        """Whatever the strategy, optimiser state stays here. A failed upload does not end the training."""
+        if self.args.hub_strategy != "end":
+            try:
+                self.upload(Path(checkpoint_folder), f"Training in progress, step {self.state.global_step}")
+            except OSError as error:
+                logger.warning(str(error))

@@ -1,0 +1,9 @@
+train: runs/data/webnlg-star/train.json
+validation: runs/data/webnlg-star/validation.json
+output: runs/ablation-prespan-no-modules
+architecture: prespan
+variant: paper
+encoder: sentence-transformers/all-MiniLM-L6-v2
+epochs: 20
+config: {use_entity_module: false, use_relation_module: false}
+card: {language: en, license: cc-by-nc-sa-4.0, datasets: [WebNLG-star]}

@@ -1,0 +1,5 @@
+train: runs/data/conll04/train.json
+validation: runs/data/conll04/validation.json
+output: runs/conll04-aarel
+architecture: aarel
+card: {language: en, license: other, datasets: [CoNLL04]}

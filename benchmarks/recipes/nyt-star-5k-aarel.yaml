@@ -1,0 +1,5 @@
+train: runs/data/nyt-star-5k/train.json
+validation: runs/data/nyt-star-5k/validation.json
+output: runs/nyt-star-5k-aarel
+architecture: aarel
+card: {language: en, license: other, datasets: [NYT-star-5k]}

@@ -1,0 +1,5 @@
+train: runs/data/re-docred/train.json
+validation: runs/data/re-docred/validation.json
+output: runs/starter-teacher
+encoder: FacebookAI/roberta-base
+card: {language: en, license: mit, datasets: [Re-DocRED]}

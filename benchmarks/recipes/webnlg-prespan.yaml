@@ -1,0 +1,5 @@
+train: runs/data/webnlg/train.json
+validation: runs/data/webnlg/validation.json
+output: runs/webnlg-prespan
+architecture: prespan
+card: {language: en, license: cc-by-nc-sa-4.0, datasets: [WebNLG]}

@@ -1,0 +1,1 @@
+"""Makes and runs int8 encoders."""

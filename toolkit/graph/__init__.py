@@ -1,0 +1,1 @@
+"""Merges triples into a knowledge graph, and writes or shows it."""
