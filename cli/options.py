@@ -1,12 +1,21 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
 
 _COLUMNS = "Column names"
 
-Model = Annotated[str, Option(help="A trained model: a folder or a Hub id.", show_default=False)]
+ModelOrStarter = Annotated[str | None, Option(help="A trained model: a folder or a Hub id. Default: the starter.")]
+Train = Annotated[str | None, Option(help="Annotations: a file, a folder or a Hub dataset id.")]
+Validation = Annotated[str | None, Option(help="Annotations to choose by. By default, a tenth of the training data.")]
+Output = Annotated[str | None, Option(help="The folder for the model.")]
+Epochs = Annotated[float | None, Option(help="By default, from the amount of data.")]
+Seed = Annotated[int | None, Option(help="Default: 42.")]
+Config = Annotated[Path | None, Option(help="A YAML recipe. Options override it.")]
+Language = Annotated[str | None, Option(help="For the model card, such as en.")]
+License = Annotated[str | None, Option(help="For the model card, such as mit.")]
 Device = Annotated[str | None, Option(help="cpu, cuda, cuda:1, mps. By default a GPU, if there is one.")]
 Dtype = Annotated[
     Literal["auto", "float32", "bfloat16", "float16"] | None,

@@ -78,6 +78,15 @@ def show_training(result: Report, output: str) -> None:
     _say(f"Saved the model in {output}. {quality}; the threshold is {result['threshold']:g}.")
 
 
+def show_export(report: Report, output: str) -> None:
+    counts = f"{report['source_triples']} triples from the source, {report['export_triples']} from the export"
+    _say(f"Saved the export in {output}. On {report['windows']} sample windows: {counts}, {report['shared']} shared.")
+    if report["agreement"] is None:
+        _say("That is too few to measure their agreement. Give text like yours as --sample.")
+    else:
+        _say(f"Agreement {100 * report['agreement']:.1f}%.")
+
+
 def show_scores(scores: Report) -> None:
     groups = {
         "Relation": scores["by_relation"],

@@ -95,15 +95,12 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
     def set_input_embeddings(self, value: nn.Module) -> None:
         self.encoder.set_input_embeddings(value)
 
-    def train(self, mode: bool = True) -> Self:
-        if mode and not self.training:
-            forget_packed(self)
-        return super().train(mode)
-
     def encode(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         """The encoder's last hidden states, `[batch, tokens, width]`."""
         if self.config.exported:
             return self.encoder(input_ids, attention_mask)
+        if torch.is_grad_enabled():
+            forget_packed(self)  # a fused optimiser changes weights without a trace
         states = packed_states(self.encoder, input_ids, attention_mask)
         if states is None:
             states = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state

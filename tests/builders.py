@@ -147,3 +147,24 @@ def fit(model, examples, steps=250, rate=5e-3):
         optimizer.step()
         optimizer.zero_grad()
     return model.eval()
+
+
+AWKWARD = [
+    *("</script><script>alert(1)</script>", '<img src=x onerror="alert(1)">', "<!-- <b>bold", "<!-- scripts -->"),
+    *("=1+2", "@SUM(A1)", "-2+3", "+cmd", "-5", "+1.5e3"),
+    *('say "it\'s", then\\', "two\nlines", "a%20b/..#c", "🙂 北京", "bell\x07"),
+]
+
+
+def scored(row, score):
+    return row | {"triples": [triple | {"score": score} for triple in row["triples"]]}
+
+
+def awkward_rows():
+    """Each awkward string as an entity, a type, a relation and a document's id."""
+    rows = []
+    for name in AWKWARD:
+        text = f"🙂 {name} and target"
+        triple = {"subject": mention(text, name, name, 2), "relation": name, "object": mention(text, "target")}
+        rows.append(scored({"id": name, "text": text, "triples": [triple]}, 0.123456789))
+    return rows

@@ -25,10 +25,10 @@ if TYPE_CHECKING:
     from .extraction.run import extract_rows, extract_to_file, write_rows
     from .extraction.sharding import shared_pipeline
     from .extraction.sources import read_documents
-    from .extras import MissingExtra
-    from .graph.knowledge import KnowledgeGraph, build_graph, read_triple_rows
+    from .graph.knowledge import KnowledgeGraph, build_graph, convert_triples, read_triple_rows
     from .hub.card import model_card
     from .hub.push import push_model
+    from .output import new_file
     from .training.arguments import TripleTrainingArguments
     from .training.recipe import Recipe
     from .training.run import train_model
@@ -39,12 +39,12 @@ _LAZY = {
     "Columns": ".data.schema",
     "DataError": ".data.schema",
     "KnowledgeGraph": ".graph.knowledge",
-    "MissingExtra": ".extras",
     "Recipe": ".training.recipe",
     "TripleExtractionTrainer": ".training.trainer",
     "TripleMetric": ".evaluation.metric",
     "TripleTrainingArguments": ".training.arguments",
     "build_graph": ".graph.knowledge",
+    "convert_triples": ".graph.knowledge",
     "evaluate_pipeline": ".evaluation.scoring",
     "export_model": ".export.run",
     "extract_rows": ".extraction.run",
@@ -53,6 +53,7 @@ _LAZY = {
     "inspect_triples": ".data.inspection",
     "load_triples": ".data.loading",
     "model_card": ".hub.card",
+    "new_file": ".output",
     "plot_scores": ".evaluation.plots",
     "push_model": ".hub.push",
     "read_documents": ".extraction.sources",
@@ -69,7 +70,6 @@ __all__ = [
     "Columns",
     "DataError",
     "KnowledgeGraph",
-    "MissingExtra",
     "PreSpanConfig",
     "PreSpanForTripleExtraction",
     "PreSpanProcessor",
@@ -80,6 +80,7 @@ __all__ = [
     "TripleMetric",
     "TripleTrainingArguments",
     "build_graph",
+    "convert_triples",
     "evaluate_pipeline",
     "export_model",
     "extract_rows",
@@ -89,6 +90,7 @@ __all__ = [
     "load_pipeline",
     "load_triples",
     "model_card",
+    "new_file",
     "plot_scores",
     "push_model",
     "read_documents",

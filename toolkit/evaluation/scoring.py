@@ -1,23 +1,14 @@
 """Micro precision, recall and F1 over the distinct triples of each text."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..progress import character_bar
+from .errors import find_errors
 from .groups import OVERLAP_PATTERNS, TRIPLE_COUNTS, overlap_patterns, triple_count
-
-Mention = Mapping[str, Any]
-Triples = Sequence[Mapping[str, Any]]
-
-# What identifies a mention under each kind of match, and which field the gold needs for it.
-MATCHES: dict[str, tuple[Callable[[Mention], Hashable], tuple[str, ...]]] = {
-    "exact": (lambda mention: mention["text"], ()),
-    "last_word": (lambda mention: tuple(mention["text"].split()[-1:]), ()),
-    "span": (lambda mention: (mention.get("start"), mention.get("end")), ("start",)),
-    "typed_span": (lambda mention: (mention.get("start"), mention.get("end"), mention.get("type")), ("start", "type")),
-}
+from .matching import MATCHES, Mention, Triples, triple_keys
 
 
 @dataclass
@@ -40,11 +31,6 @@ class Tally:
             "f1": 2 * self.correct / max(1, self.predicted + self.gold),
             **vars(self),
         }
-
-
-def triple_keys(triples: Triples, match: str) -> set[tuple[Hashable, str, Hashable]]:
-    key = MATCHES[match][0]
-    return {(key(triple["subject"]), triple["relation"], key(triple["object"])) for triple in triples}
 
 
 def micro_scores(predictions: Sequence[Triples], references: Sequence[Triples], match: str = "exact") -> dict[str, Any]:
@@ -120,19 +106,25 @@ def score_triples(
 
 
 def evaluate_pipeline(
-    extractor: Any, examples: Iterable[Mapping[str, Any]], match: str = "exact", progress: bool = False
+    extractor: Any,
+    examples: Iterable[Mapping[str, Any]],
+    match: str = "exact",
+    progress: bool = False,
+    errors: bool = False,
 ) -> dict[str, Any]:
-    """Run a pipeline over `load_triples` examples and score it against all their gold, learnable or not."""
+    """
+    Run a pipeline over `load_triples` examples and score it against all their gold, learnable or not.
+    `errors` adds what `find_errors` gives, each with its text, under that key.
+    """
     rows = list(examples)
     if not rows:
         raise ValueError("There are no examples to evaluate on.")
     texts = [row["text"] for row in rows]
     with character_bar(progress, sum(map(len, texts))) as bar:
         found = extractor(texts, return_entities=True, progress=bar.update)
-    return score_triples(
-        [result["triples"] for result in found],
-        [row["triples"] for row in rows],
-        match,
-        [result["entities"] for result in found],
-        [row.get("entities") or [] for row in rows],
-    )
+    sides = [result["triples"] for result in found], [row["triples"] for row in rows]
+    entities = [result["entities"] for result in found], [row.get("entities") or [] for row in rows]
+    scores = score_triples(*sides, match, *entities)
+    if errors:
+        scores["errors"] = [error | {"text": texts[error["row"] - 1]} for error in find_errors(*sides, match)]
+    return scores

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..data.schema import DataError
+from ..output import refuse_input
 from ..progress import character_bar
-from .sources import set_aside
+from .sources import Documents, set_aside
 
 Rows = Iterable[Mapping[str, Any]]
 
@@ -90,6 +91,8 @@ def extract_to_file(
 ) -> int:
     """Write `extract_rows` as JSON Lines, and count the new rows. `resume` goes on after the rows already there."""
     path = Path(output)
+    if isinstance(rows, Documents):
+        refuse_input(path, rows.files)
     begun = path.is_file() and path.stat().st_size > 0
     if begun and not (resume or overwrite):
         raise FileExistsError(f"{path} exists. Ask to resume it, or to overwrite it.")

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ STDIN = "-"
 
 def read_documents(
     sources: Iterable[str | os.PathLike[str]], text_column: str = "text", format: str = "auto"
-) -> Iterator[dict[str, Any]]:
+) -> "Documents":
     """
     One row for each document, with its `text` and every other field that it came with.
 
@@ -44,7 +45,19 @@ def read_documents(
     if format not in FORMATS:
         raise ValueError(f"Unknown format {format!r}: choose from {', '.join(FORMATS)}.")
     names = [name for source in sources for name in _expand(os.fspath(source))]
-    return (_row(where, record, text_column) for name in names for where, record in _records(name, text_column, format))
+    rows = (_row(where, record, text_column) for name in names for where, record in _records(name, text_column, format))
+    return Documents(names, rows)
+
+
+@dataclass(frozen=True)
+class Documents(Iterator[dict[str, Any]]):
+    """A stream of rows that knows its files, so that none of them is taken for the output."""
+
+    files: list[str]
+    rows: Iterator[dict[str, Any]]
+
+    def __next__(self) -> dict[str, Any]:
+        return next(self.rows)
 
 
 def _expand(source: str) -> list[str]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..evaluation.scoring import Triples, micro_scores
+from ..evaluation.matching import Triples
+from ..evaluation.scoring import micro_scores
 
 CANDIDATES = [step / 20 for step in range(1, 20)]
 NEUTRAL = 0.5

@@ -15,7 +15,8 @@ from transformers.trainer import TRAINING_ARGS_NAME
 from transformers.trainer_utils import IntervalStrategy, TrainOutput
 from transformers.utils import logging
 
-from ..evaluation.scoring import Triples, micro_scores, score_triples
+from ..evaluation.matching import Triples
+from ..evaluation.scoring import micro_scores, score_triples
 from ..hub.card import card_name, model_card
 from ..hub.push import open_repository, upload_model
 from ..modeling.modeling_base import TripleExtractionPreTrainedModel, labels_of
