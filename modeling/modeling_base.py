@@ -95,12 +95,15 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
     def set_input_embeddings(self, value: nn.Module) -> None:
         self.encoder.set_input_embeddings(value)
 
+    def train(self, mode: bool = True) -> Self:
+        if mode and not self.training:
+            forget_packed(self)
+        return super().train(mode)
+
     def encode(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         """The encoder's last hidden states, `[batch, tokens, width]`."""
         if self.config.exported:
             return self.encoder(input_ids, attention_mask)
-        if torch.is_grad_enabled():
-            forget_packed(self)  # a fused optimiser changes weights without a trace
         states = packed_states(self.encoder, input_ids, attention_mask)
         if states is None:
             states = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
@@ -135,6 +138,8 @@ class TripleExtractionPreTrainedModel(PreTrainedModel):
             if entity_labels is None:
                 raise ValueError("`labels` needs `entity_labels`: build batches with `processor.collate`.")
             loss = self.head.loss(tokens, Gold.from_labels(labels, entity_labels))
+            if loss.requires_grad:
+                forget_packed(self)  # a fused optimiser changes weights without a trace
             if self.training:
                 return TripleExtractionOutput(loss=loss)
         # Decoding has new shapes in every batch, and in bf16 a CPU builds and keeps a kernel for each.

@@ -38,9 +38,7 @@ def packed_linear(rows: Tensor, *layers: nn.Linear, activation: str = "none") ->
     if packed is None or packed[0] != source:
         weight = torch.cat([layer.weight.to(rows.dtype) for layer in layers])
         bias = None if layers[0].bias is None else torch.cat([layer.bias.to(rows.dtype) for layer in layers])
-        packed = source, torch.ops.mkldnn._reorder_linear_weight(weight, _LAYOUT_ROWS), bias
-        if all(tensor.grad is None for tensor in tensors):  # or else an update may be about to come
-            _PACKED[layers[0]] = packed
+        packed = _PACKED[layers[0]] = source, torch.ops.mkldnn._reorder_linear_weight(weight, _LAYOUT_ROWS), bias
     return torch.ops.mkldnn._linear_pointwise(rows, packed[1], packed[2], activation, [], "none")
 
 

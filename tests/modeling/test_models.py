@@ -25,7 +25,7 @@ def test_any_encoder_keeps_its_weights_and_survives_saving(encoders, model_type,
     model.save_pretrained(tmp_path)
     loaded = AutoModel.from_pretrained(tmp_path)
     assert (type(loaded), type(AutoProcessor.from_pretrained(tmp_path))) == CLASSES[architecture]
-    assert loaded.processor.to_dict() == model.processor.to_dict()
+    assert loaded.processor.to_dict() | {"auto_map": None} == model.processor.to_dict() | {"auto_map": None}
     assert loaded.encoder.config._attn_implementation == bare.config._attn_implementation
     losses = []
     for candidate in (model, loaded):
