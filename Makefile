@@ -4,10 +4,8 @@ READY := .venv/ready
 
 .PHONY: demo test lint
 
-demo: runs/demo/config.json
-	$(BIN)/triple-extraction extract --model runs/demo \
-		--text "Grace Hopper was born in New York." \
-		--text "Oslo is the capital of Norway."
+demo: $(READY)
+	$(BIN)/triple-extraction extract examples/encyclopaedia.txt --format lines
 
 test: $(READY)
 	$(BIN)/pytest
@@ -20,10 +18,6 @@ lint: $(READY)
 	$(BIN)/pip install --quiet --no-deps --target build/installed .
 	MYPYPATH=build/installed $(BIN)/mypy -p triple_extraction -p triple_extraction_cli
 	MYPYPATH=build/installed $(BIN)/mypy benchmarks
-
-runs/demo/config.json: | $(READY)
-	$(BIN)/triple-extraction train --train examples/facts.csv --output runs/demo \
-		--encoder sentence-transformers/all-MiniLM-L6-v2 --epochs 30 --resume
 
 $(READY): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv

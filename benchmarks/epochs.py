@@ -40,7 +40,7 @@ def epoch_seconds(
     rows, clock = list(te.load_triples(file)), Clock()
     processor = processor_class.from_encoder(encoder, rows)
     model = model_class.from_encoder(encoder, processor=processor, variant=variant)
-    quiet = {"save_strategy": "no", "eval_strategy": "no", "disable_tqdm": True, "use_cpu": device == "cpu"}
+    quiet: Any = {"save_strategy": "no", "eval_strategy": "no", "disable_tqdm": True, "use_cpu": device == "cpu"}
 
     def pad(features: list[Any]) -> dict[str, torch.Tensor]:
         batch = processor.collate(features)

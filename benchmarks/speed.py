@@ -8,6 +8,7 @@ import argparse
 import json
 from collections import Counter
 from dataclasses import dataclass
+from importlib.resources import files
 from itertools import product
 from pathlib import Path
 from statistics import median
@@ -40,19 +41,21 @@ class Bench:
         self.folder = corpora.prepare("webnlg", self.data)
         self.train, self.test = (list(load_triples(self.folder / f"{split}.json")) for split in ("train", "test"))
         self.texts = [row["text"] for row in self.test]
-        self.paths = dict(self.models)
+        self.paths = self.models | {"starter": str(files("triple_extraction") / "starter")}
         if self.device == "cpu":
-            for name, model in self.models.items():
-                self.paths[f"{name} int8"] = f"{model}-int8"
-                if not Path(f"{model}-int8", "config.json").exists():
-                    timing.apart(export_model, model, f"{model}-int8", [row["text"] for row in self.train])
+            for name, model in list(self.paths.items()):
+                exported = self.paths[f"{name} int8"] = f"runs/{Path(model).name}-int8"
+                if not Path(exported, "config.json").exists():
+                    sample = [row["text"] for row in self.train] if name in self.models else None
+                    timing.apart(export_model, model, exported, sample)
 
     def lists(self) -> Result:
         result = {"baseline": timing.apart(timing.bare_encoder, ENCODER, self.texts, 32, self.repeats, self.device)}
         for name, model in self.paths.items():
             if name in CLASSES:
                 result[f"{name} fp32"] = timing.apart(timing.in_lists, model, "float32", self.test, 1, self.device)
-            result[name] = timing.apart(timing.in_lists, model, "auto", self.test, self.repeats, self.device)
+            rows = [{"text": text} for text in self.texts] if "starter" in name else self.test  # it has other relations
+            result[name] = timing.apart(timing.in_lists, model, "auto", rows, self.repeats, self.device)
         return result
 
     def single_calls(self) -> Result:
@@ -80,7 +83,7 @@ class Bench:
             "documents": corpora.fetch("Re-DocRED/unlabelled_documents.txt", self.data).decode().splitlines(),
         }
         result: Result = {}
-        for name, corpus, times in product(("prespan", "prespan int8", "student int8"), inputs, (1, 10)):
+        for name, corpus, times in product(("prespan", "prespan int8", "starter int8"), inputs, (1, 10)):
             if name in self.paths:
                 model, texts = self.paths[name], inputs[corpus][: times * SMALL[corpus]]
                 rows, repeats = [{"text": text} for text in texts], self.repeats if times == 1 else 1
@@ -91,7 +94,7 @@ class Bench:
         return result
 
     def start_up(self) -> Result:
-        chosen = {"starter": None} | {name: model for name, model in self.paths.items() if "prespan" in name}
+        chosen = {name: self.paths[name] for name in ("starter", "prespan", "prespan int8") if name in self.paths}
         return {
             name: median(
                 timing.command_line(model, self.texts[:1], self.device)["seconds"] for _ in range(self.repeats)
@@ -112,14 +115,15 @@ class Bench:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in (*CLASSES, "student"):
+    for name in CLASSES:
         parser.add_argument(f"--{name}", default=f"runs/webnlg-{name}", help="A model that was trained on WebNLG.")
+    parser.add_argument("--student", help="One that was distilled on WebNLG, to measure beside the starter.")
     parser.add_argument("--data", type=Path, help="A folder with the corpora. By default they are downloaded.")
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", nargs="+", choices=speed_tables.TABLES, help="Keep the other parts as they are.")
     options = parser.parse_args()
-    models = {name: getattr(options, name) for name in (*CLASSES, "student")}
+    models = {name: getattr(options, name) for name in (*CLASSES, "student") if getattr(options, name)}
     bench = Bench(models, options.data, options.device, options.repeats)
     path = Path(__file__).with_name("measurements") / f"speed-{options.device}.json"
     path.parent.mkdir(exist_ok=True)

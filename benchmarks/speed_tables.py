@@ -69,7 +69,7 @@ def plot(rows: Rows, path: Path) -> None:
     """Speed against F1, with a line through the paths of each model."""
     figure = Figure(figsize=(8, 4), layout="constrained")
     axes, baseline = figure.subplots(), rows["baseline"]["per_second"]
-    for model in ("prespan", "aarel", "student"):
+    for model in dict.fromkeys(name.split()[0] for name, row in rows.items() if "f1" in row):
         points = {n: (r["per_second"] / baseline, 100 * r["f1"]) for n, r in rows.items() if n.startswith(model)}
         axes.plot(*zip(*points.values(), strict=True), "o-", label=label(model))
         for name, point in points.items():

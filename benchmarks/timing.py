@@ -109,11 +109,11 @@ def command(*arguments: str) -> dict[str, Any]:
     return {"seconds": round(time.perf_counter() - started, 1), "peak_mb": usage.ru_maxrss // 1024}
 
 
-def command_line(model: str | None, texts: list[str], device: str) -> dict[str, Any]:
+def command_line(model: str, texts: list[str], device: str) -> dict[str, Any]:
     """`extract` from a file to a file."""
     with TemporaryDirectory() as folder:
         source = Path(folder, "texts.jsonl")
         source.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-        options = ["--device", device, "--output", f"{folder}/triples.jsonl", *(["--model", model] if model else [])]
+        options = ["--device", device, "--output", f"{folder}/triples.jsonl", "--model", model]
         taken = command("extract", str(source), *options)
     return taken | {"per_second": round(len(texts) / taken["seconds"], 2)}

@@ -15,7 +15,7 @@ def blocks(page, language):
 def test_the_python_examples_run(page, encoder, fitted, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "examples", "examples")
-    shutil.copytree(fitted(), "runs/demo")
+    shutil.copytree(fitted(), "runs/my-model")
     names = {}
     exec("\n".join(blocks(page, "python")).replace("google-bert/bert-base-cased", encoder), names)
     assert {"extract", "model", "scores"} & set(names)

@@ -95,6 +95,23 @@ def test_extract_takes_text_and_writes_files(run, fitted, tmp_path):
     assert json.loads((tmp_path / "out.jsonl").read_text()) == row | {"id": "in.txt"}
 
 
+def test_a_model_is_distilled_exported_scored_and_drawn(run, fitted, encoder, tmp_path):
+    write_jsonl(tmp_path / "gold.jsonl", [*HARD, strings_only("Ada left.", ("Ada", "unseen", "left"))])
+    student = ["--output", "student", "--encoder", encoder, "--epochs", 1, "--license", "mit"]
+    assert "Saved the model in student" in run("distill", "--model", fitted(), "--unlabelled", "gold.jsonl", *student)
+    assert "license: mit" in (tmp_path / "student" / "README.md").read_text(encoding="utf-8")
+
+    report = json.loads(run("export", "--model", fitted(), "--output", "int8", "--sample", "gold.jsonl", "--json"))
+    assert report["shared"] == report["source_triples"] > 0
+    run("evaluate", "gold.jsonl", "--model", "int8", "--errors", "errors.jsonl", "--plot", "scores.png")
+    assert '"kind": "missed"' in (tmp_path / "errors.jsonl").read_text(encoding="utf-8")
+    assert (tmp_path / "scores.png").read_bytes().startswith(b"\x89PNG")
+
+    run("extract", "gold.jsonl", "--model", "int8", "--output", "triples.jsonl")
+    run("graph", "triples.jsonl", "--output", "graph.csv", "--relation", "born in")
+    assert '"Ada","born in","London"' in (tmp_path / "graph.csv").read_text(encoding="utf-8")
+
+
 def test_the_table_shows_markup_and_control_codes_as_text(capfd):
     ends = {"subject": {"text": "[red]:cat:", "type": None}, "object": {"text": "\x1b[2J", "type": "X"}}
     printing.show_triples([{"text": "[/]", "triples": [ends | {"relation": "r", "score": 0.5}]}])
@@ -123,9 +140,15 @@ def test_the_table_shows_markup_and_control_codes_as_text(capfd):
         ("extract --model MODEL bad.jsonl --output bad.jsonl --overwrite", "is also an input"),
         ("extract --model MODEL . --output notes.txt --overwrite", "is also an input"),
         ("extract --model ENCODER --text a", "not a trained triple extraction model"),
+        ("graph bad.jsonl --output graph.csv", "bad.jsonl, line 2: invalid JSON"),
+        ("graph bad.jsonl --output graph.xlsx", "picks the format"),
+        ("evaluate notes.txt --model MODEL --errors notes.txt", "notes.txt"),
+        ("distill --unlabelled notes.txt --output out", "Give the teacher"),
+        ("push . me/model", "is not a model folder"),
     ],
 )
 def test_mistakes_give_one_line(run, fitted, encoder, tmp_path, arguments, message):
     (tmp_path / "bad.jsonl").write_text('{"text": "a", "triples": []}\n{oops\n')
+    (tmp_path / "notes.txt").write_text("a")
     with pytest.raises(SystemExit, match=rf"^Error: .*{message}.*\Z"):
         run(*({"MODEL": fitted(), "ENCODER": encoder}.get(word, word) for word in arguments.split()))

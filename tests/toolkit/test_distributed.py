@@ -21,7 +21,8 @@ def launch(*arguments, processes=2):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    launcher = f"-m accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1 --main_process_port {port}"
+    launcher = "-m accelerate.commands.launch --multi_gpu --num_processes 2"
+    launcher += f" --main_process_ip 127.0.0.1 --main_process_port {port}"
     paths = os.pathsep.join(filter(None, [str(ROOT / "tests"), os.environ.get("PYTHONPATH")]))
     environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1", "PYTHONPATH": paths}
     command = [sys.executable, *(launcher.split() if processes > 1 else []), *map(str, arguments)]

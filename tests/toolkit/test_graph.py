@@ -134,3 +134,8 @@ def test_a_missing_library_gives_the_install_command(tmp_path, monkeypatch, suff
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(ModuleNotFoundError, match=r"pip install .*\[graph\]"):
         saved(tmp_path, suffix)
+
+
+def test_an_id_that_pandas_wrote_as_a_float_is_the_same_id():
+    rows = [{"id": name, "triples": [["a", "r", "b"]]} for name in (7, 7.0, 7.5)]
+    assert [str(place.document.id) for place in build_graph(rows).edges[0].evidence] == ["7", "7", "7.5"]

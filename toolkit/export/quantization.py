@@ -22,7 +22,8 @@ INPUTS = ("input_ids", "attention_mask")
 class _HiddenStates(nn.Module):
     def __init__(self, encoder: nn.Module) -> None:
         super().__init__()
-        self.encoder = encoder
+        self.encoder: Any = encoder
+        self.encoder.loss_function = None  # tracing reads every property, and this one would log a warning
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         return self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state

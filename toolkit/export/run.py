@@ -56,7 +56,7 @@ def export_model(
     compared = [text[window[0].start : window[-1].end] for text, window in windows[cut : cut + COMPARED_WINDOWS]]
     found = [TripleExtractionPipeline(one, dtype="auto", device="cpu")(compared) for one in (exported, source)]
     scores = micro_scores(*found)
-    measured = scores["gold"] + scores["predicted"] >= 2 * ENOUGH_TRIPLES
+    measured = max(scores["gold"], scores["predicted"]) >= ENOUGH_TRIPLES
     if measured and scores["f1"] < min_agreement:
         raise ValueError(
             f"In int8 this model agrees with its source on only {scores['f1']:.0%} of the sample's triples, so it was "

@@ -86,7 +86,7 @@ def graph_suffix(path: str | os.PathLike[str]) -> str:
 
 def read_triple_rows(*paths: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
     """The rows of files that `extract` wrote; `"-"` is standard input."""
-    for path in map(os.fspath, paths):
+    for path in map(str, paths):
         name = "standard input" if path == "-" else path
         for where, record in json_records(read_lines(0 if path == "-" else Path(path), name), name):
             if not isinstance(record, dict):
@@ -142,6 +142,8 @@ def convert_triples(
 
 
 def _identifier(name: object) -> int | str:
+    if isinstance(name, float) and name.is_integer():  # as pandas writes a column of ids that has a gap
+        return int(name)
     return name if type(name) is int else encodable(str(name))
 
 

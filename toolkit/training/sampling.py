@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 from torch.utils.data import Sampler
+from transformers import TrainerCallback
 
 from .joining import draw_groups
 
@@ -54,3 +55,10 @@ class SimilarLengthSampler(Sampler[tuple[int, ...]]):
         full = self.count // size
         batches = [groups[index * size : (index + 1) * size] for index in rng.sample(range(full), full)]
         return chain(*batches, groups[full * size :])
+
+
+class TellEpoch(TrainerCallback):
+    """When several processes resume within an epoch, accelerate no longer reaches the sampler to tell it which."""
+
+    def on_epoch_begin(self, args: Any, state: Any, control: Any, train_dataloader: Any, **_: Any) -> None:
+        train_dataloader.set_epoch(int(state.epoch or 0))

@@ -24,7 +24,7 @@ from ..processing.pipeline import TripleExtractionPipeline
 from .arguments import TripleTrainingArguments, resolve
 from .folder import last_checkpoint, refuse_finished
 from .joining import JoinedWindows
-from .sampling import SimilarLengthSampler, hold_out
+from .sampling import SimilarLengthSampler, TellEpoch, hold_out
 from .threshold import CANDIDATES, best_threshold
 
 logger = logging.get_logger("transformers.triple_extraction")
@@ -98,6 +98,7 @@ class TripleExtractionTrainer(Trainer):
             processing_class=processor,
             **kwargs,
         )
+        self.add_callback(TellEpoch)
 
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
         if self.optimizer is None:  # type: ignore[has-type]

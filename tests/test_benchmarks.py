@@ -1,0 +1,89 @@
+import hashlib
+import json
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import corpora
+import docred
+import pytest
+import report
+import yaml
+from builders import HARD, ROOT
+from reproduce import reproduce
+from rescore import rescore
+
+from triple_extraction import Recipe
+
+CONTENT = json.dumps(HARD).encode()
+FILES = [f"{split}_triples.json" for split in ("train", "val", "test")]
+
+
+@pytest.fixture
+def pinned(tmp_path, monkeypatch):
+    """The folder of a tiny corpus that stands in for WebNLG's public copy."""
+    monkeypatch.chdir(tmp_path)
+    folder = tmp_path / "public" / corpora.FOLDERS["WebNLG"]
+    folder.mkdir(parents=True)
+    for name in FILES:
+        (folder / name).write_bytes(CONTENT)
+        monkeypatch.setitem(corpora.CHECKSUMS, f"WebNLG/{name}", hashlib.sha256(CONTENT).hexdigest())
+    return folder
+
+
+@pytest.fixture
+def host(pinned, tmp_path):
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "public")) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_corpus_is_downloaded_once(pinned, host):
+    corpora.prepare("webnlg", host=host)
+    (pinned / FILES[0]).unlink()
+    assert (corpora.prepare("webnlg", host=host) / "train.json").read_bytes() == CONTENT
+
+
+def test_a_changed_download_is_refused_and_not_kept(pinned, host):
+    (pinned / FILES[0]).write_text("[]")
+    with pytest.raises(SystemExit, match="not the pinned file"):
+        corpora.prepare("webnlg", host=host)
+    assert not list(corpora.PREPARED.rglob(FILES[0]))
+
+
+def test_a_run_keeps_predictions_that_give_its_score_and_hold_no_text(pinned, fitted, tmp_path):
+    splits = {split: f"runs/data/webnlg/{split}.json" for split in ("train", "validation")}
+    settings = {"output": "runs/tiny", "model": fitted(), "epochs": 1, "training": {"learning_rate": 1e-6}}
+    (tmp_path / "tiny.yaml").write_text(yaml.safe_dump(splits | settings))
+    result = reproduce("./tiny.yaml", pinned.parent, None, tmp_path / "results", tmp_path)
+    assert round(rescore("tiny", tmp_path / "results", pinned.parent)["f1"], 4) == result["test"]["f1"] > 0.5
+    assert "London" not in (tmp_path / "results" / "predictions" / "tiny.jsonl").read_text()
+
+
+def test_a_document_counts_a_fact_once_and_by_any_mention():
+    def at(sentence, word, name):
+        return {"sent_id": sentence, "pos": [word, word + 1], "name": name, "type": "X"}
+
+    def triple(subject, target):
+        ends = ({"text": "", "start": start, "end": start + 3} for start in (subject, target))
+        return dict(zip(("subject", "object"), ends, strict=True)) | {"relation": "knows"}
+
+    document = {
+        "sents": [["Ada", "met", "Bob"], ["She", "met", "Cyd"]],
+        "vertexSet": [[at(0, 0, "Ada"), at(1, 0, "She")], [at(0, 2, "Bob")], [at(1, 2, "Cyd")]],
+        "labels": [{"h": h, "r": "P1", "t": t} for h, t in ((0, 1), (0, 2), (1, 2))],
+    }
+    scores = docred.score_documents(lambda _: [triple(0, 8), triple(12, 8), triple(8, 20)], [document], {"P1": "knows"})
+    assert (scores["correct"], scores["predicted"], scores["gold"]) == (1, 2, 2)
+
+
+def test_every_recipe_is_valid_and_has_a_corpus_and_a_folder_of_its_own():
+    for path in (ROOT / "benchmarks" / "recipes").iterdir():
+        recipe = Recipe.from_yaml(path)
+        assert recipe.train.split("/")[-2] in corpora.CORPORA and recipe.output == f"runs/{path.stem}"
+
+
+@pytest.mark.parametrize("page", report.PAGES, ids=lambda page: page.name)
+def test_the_docs_hold_what_was_measured(page):
+    assert page.read_text(encoding="utf-8") == report.rewritten(page)
