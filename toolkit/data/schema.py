@@ -68,7 +68,7 @@ def plain(name: object) -> str:
 def text_of(value: Any, what: str = "the text") -> str:
     if not isinstance(value, str):
         raise ValueError(f"{what} is {value!r:.60}, not a string")
-    if encodable(value) != value:
+    if not value.isascii() and encodable(value) != value:
         raise ValueError(f"{what} holds half of a character (a lone surrogate): {value!r:.60}")
     return value
 
@@ -88,6 +88,8 @@ def label_of(value: Any, what: str) -> str:
 
 
 def integer(value: Any) -> int:
+    if type(value) is int:
+        return value
     if isinstance(value, bool) or not str(value).strip().removesuffix(".0").removeprefix("-").isdecimal():
         raise ValueError(f"{value!r:.60} is not a whole number")
     return int(float(value))
