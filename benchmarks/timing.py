@@ -1,8 +1,7 @@
 """Times extraction: the bare encoder, the pipeline and the command line."""
 
 import json
-import os
-import resource
+import re
 import subprocess
 import sys
 import time
@@ -21,6 +20,12 @@ from transformers import AutoModel, AutoTokenizer
 from triple_extraction import TripleMetric, load_pipeline
 
 WARM_UP = 16  # texts
+# Linux counts a parent's memory towards its child's peak, so a small process stands between.
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def apart(job: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any]:
@@ -30,7 +35,8 @@ def apart(job: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any]
 
 
 def _with_peak(job: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any]:
-    return job(*arguments) | {"peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024}  # Linux's KB
+    result = job(*arguments)
+    return result | {"peak_mb": int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) // 1024}
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -102,11 +108,9 @@ def beside_the_encoder(model: str, relations: list[str] | None, texts: list[str]
 def command(*arguments: str) -> dict[str, Any]:
     """Time and peak memory of a `triple-extraction` command, start-up included."""
     started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "triple_extraction_cli", *arguments])
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, arguments)
-    return {"seconds": round(time.perf_counter() - started, 1), "peak_mb": usage.ru_maxrss // 1024}
+    line = [sys.executable, "-c", _LAUNCHER, sys.executable, "-m", "triple_extraction_cli", *arguments]
+    peak = int(subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout)
+    return {"seconds": round(time.perf_counter() - started, 1), "peak_mb": peak // 1024}
 
 
 def command_line(model: str, texts: list[str], device: str) -> dict[str, Any]:
