@@ -27,6 +27,8 @@ def packed_states(encoder: Any, input_ids: Tensor, attention_mask: Tensor) -> Te
     layers = [(layer, _linears(layer)) for layer in encoder.encoder.layer]
     if any(type(linear) is not nn.Linear for _, linears in layers for linear in linears):  # adapters, for example
         return None
+    if any(module._forward_hooks or module._forward_pre_hooks for module in encoder.modules()):  # they would be skipped
+        return None
     real = attention_mask.bool()
     stretches = [(length, len(list(same))) for length, same in groupby(real.sum(1).tolist()) if length]
     with torch.autocast("cpu", enabled=False):

@@ -51,10 +51,11 @@ def test_inference_follows_a_change_of_weights(fitted, change):
         model(**batch_of(model, HARD)).loss.backward()
         torch.optim.AdamW(model.parameters(), 0.02, fused=True).step()
     elif change == "load":
-        model.load_state_dict({name: weight * 0.8 for name, weight in model.state_dict().items()})
+        model.load_state_dict({name: weight * 0.5 for name, weight in model.state_dict().items()})
     else:
         output = model.encoder.encoder.layer[0].output
-        output.dense = torch.nn.Sequential(output.dense, torch.nn.Tanh())
+        output.dense = torch.nn.Sequential(output.dense, torch.nn.Linear(32, 32))
+        output.dense[2].bias.data = 100 * torch.randn(32)
     assert before != extract(texts) == type(extract)(copy.deepcopy(model), dtype="float32")(texts)
 
 

@@ -37,7 +37,7 @@ def train_model(
     on_report: Callable[[dict[str, Any]], None] | None = None,
 ) -> dict[str, Any]:
     """
-    Train as `triple-extraction train` and `distill` do. Gives the threshold, the log and the validation scores.
+    Train as `triple-extraction train` and `distill` do. Gives what `training_result.json` records.
 
     Args:
         resume: Continue from the last checkpoint in the output folder, if it has one.
@@ -79,8 +79,9 @@ def train_model(
     scores = None if trainer.eval_dataset is None else trainer.evaluate()
     summary = trainer.summary() | {"metadata": _metadata(recipe), "distilled": recipe.teacher is not None}
     result = {"threshold": model.config.threshold, "validation": scores, "log": trainer.state.log_history}
+    result["summary"] = summary
     if args.should_save:
-        finish(model, result | {"summary": summary}, output)
+        finish(model, result, output)
         if pushes:
             trainer.upload(output)
     return result
