@@ -26,9 +26,9 @@ def results() -> dict[str, Any]:
 def overall() -> str:
     def cells(name: str, run: Any) -> list[Any]:
         scores = [*run["test"].values(), run["validation"]["f1"]]
-        where = run["hardware"]["gpu"] or f"{run['hardware']['threads']} CPU core"
+        where = run["hardware"]["gpu"] or f"CPU threads: {run['hardware']['threads']}"
         epochs = run["settings"]["resolved"]["num_train_epochs"]
-        return [f"`{name}`", run["match"], *map(percent, scores), epochs, f"{run['minutes']:.0f}, {where}"]
+        return [f"`{name}`", run["match"], *map(percent, scores), epochs, f"{run['minutes']:.0f} ({where})"]
 
     header = ["Recipe", "Match", "Precision", "Recall", "F1", "Validation F1", "Epochs", "Minutes"]
     return table(header, (cells(*item) for item in results().items()))

@@ -32,7 +32,13 @@ def test_it_finds_a_plain_fact(extract, text, fact):
 
 
 def test_it_is_silent_where_no_fact_is_stated(extract):
-    texts = ["It rained all day.", "Please close the door.", "Thanks, see you on Monday!", "What do you think?", "1 2 3"]
+    texts = [
+        "It rained all day.",
+        "Please close the door.",
+        "Thanks, see you on Monday!",
+        "What do you think?",
+        "1 2 3",
+    ]
     assert extract(texts) == [[]] * len(texts)
 
 

@@ -22,7 +22,7 @@ card:
 
     **Bad at:**
 
-    - Completeness. It misses about half of the facts in its test documents, and about a third of its triples are wrong.
+    - Completeness. It misses about half of the facts in its test documents, and about two triples in five are wrong.
     - Negation. "Einstein was not born in Paris" gives a place of birth.
     - Sentences with several people or countries, as in news: it often links each to each.
     - Close relations, such as father and mother, or place of birth and place of death.
