@@ -74,8 +74,8 @@ def plot(rows: Rows, path: Path) -> None:
         axes.plot(*zip(*points.values(), strict=True), "o-", label=label(model))
         for name, point in points.items():
             axes.annotate(name.partition(" ")[2] or "default", point, (0, 7), textcoords="offset points", ha="center")
-    axes.set(xscale="log", xlabel="Speed against the bare fp32 encoder", ylabel="WebNLG test F1")
-    axes.set_xticks([1, 2, 5, 10, 20, 30], ["1x", "2x", "5x", "10x", "20x", "30x"])
+    axes.set(xlabel="Speed against the bare fp32 encoder", ylabel="WebNLG test F1")
+    axes.xaxis.set_major_formatter("{x:g}x")
     axes.margins(0.1, 0.2)
     axes.legend(frameon=False)
     figure.savefig(path, dpi=100)

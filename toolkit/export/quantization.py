@@ -20,9 +20,9 @@ INPUTS = ("input_ids", "attention_mask")
 
 
 class _HiddenStates(nn.Module):
-    def __init__(self, encoder: nn.Module) -> None:
+    def __init__(self, encoder: Any) -> None:
         super().__init__()
-        self.encoder: Any = encoder
+        self.encoder = encoder
         self.encoder.loss_function = None  # tracing reads every property, and this one would log a warning
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
