@@ -55,7 +55,7 @@ def test_inference_follows_a_change_of_weights(fitted, change):
     else:
         output = model.encoder.encoder.layer[0].output
         output.dense = torch.nn.Sequential(output.dense, torch.nn.Linear(32, 32))
-        output.dense[2].bias.data = 100 * torch.randn(32)
+        output.dense[1].bias.data = 100 * torch.randn(32)
     assert before != extract(texts) == type(extract)(copy.deepcopy(model), dtype="float32")(texts)
 
 

@@ -65,12 +65,12 @@ const nodes = new vis.DataSet(data.nodes.map(({ id, label, type }) => ({ id, lab
 const edges = new vis.DataSet(facts.map(({ evidence, ...drawn }) => drawn));
 const network = new vis.Network(byId("graph"), { nodes, edges }, {
   nodes: { shape: "box", margin: 8, font: { size: 16 }, widthConstraint: { maximum: 170 } },
-  edges: { arrows: { to: { enabled: true, scaleFactor: 0.6 } }, font: { size: 13, align: "middle" },
+  edges: { arrows: { to: { enabled: true, scaleFactor: 0.6 } }, font: { size: 13, align: "top" },
            widthConstraint: { maximum: 110 },
            color: { color: "#8896a4", highlight: "#d9480f" } },
   layout: { randomSeed: 1, improvedLayout: data.nodes.length < 100 },
   physics: { solver: "forceAtlas2Based", stabilization: { iterations: 300 },
-             forceAtlas2Based: { springLength: 190, gravitationalConstant: -70, centralGravity: 0.012, avoidOverlap: 0.3 } },
+             forceAtlas2Based: { springLength: 150, gravitationalConstant: -70, centralGravity: 0.012, avoidOverlap: 0.3 } },
 });
 network.once("stabilizationIterationsDone", () => {
   network.setOptions({ physics: false });
