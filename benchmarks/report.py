@@ -44,8 +44,8 @@ def breakdowns() -> str:
     return table(header, ([f"`{name}`", *cells(run)] for name, run in results().items()))
 
 
-def documents() -> str:
-    scored = {name: run["test_documents"] for name, run in results().items() if "test_documents" in run}
+def further_scores(key: str) -> str:
+    scored = {name: run[key] for name, run in results().items() if key in run}
     rows = ([f"`{name}`", *map(percent, scores.values())] for name, scores in scored.items())
     return table(["Recipe", "Precision", "Recall", "F1"], rows)
 
@@ -71,7 +71,8 @@ def graphs() -> str:
 
 
 SECTIONS: dict[str, Callable[[], str]] = {
-    **{build.__name__: build for build in (overall, breakdowns, documents, not_run, graphs)},
+    **{build.__name__: build for build in (overall, breakdowns, not_run, graphs)},
+    **{part: partial(further_scores, f"test_{part}") for part in ("documents", "on_tokens")},
     **{part: partial(speed, part) for part in speed_tables.TABLES},
 }
 

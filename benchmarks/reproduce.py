@@ -13,6 +13,7 @@ from typing import Any
 import corpora
 import docred
 import machine
+import tokens
 import yaml
 
 from triple_extraction import Recipe, TripleMetric, load_pipeline, load_triples, model_card, train_model
@@ -77,6 +78,8 @@ def reproduce(name: str, data: Path | None, seed: int | None, results: Path, car
         **{part: brief(scores[part]) for part in ("entities", "relation_detection")},
         **{part: {group: brief(own) for group, own in scores[part].items() if own["texts"]} for part in BREAKDOWNS},
     }
+    if scores["match"] == "typed_span":
+        result["test_on_tokens"] = brief(tokens.score_on_tokens([row["triples"] for row in found], list(test)))
     if corpus == "re-docred":
         documents, names = (json.loads((folder / f"{file}.json").read_bytes()) for file in ("test_documents", "names"))
         result["test_documents"] = brief(docred.score_documents(extract, documents, names))

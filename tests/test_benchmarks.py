@@ -8,6 +8,7 @@ import corpora
 import docred
 import pytest
 import report
+import tokens
 import yaml
 from builders import HARD, ROOT
 from reproduce import reproduce
@@ -76,6 +77,19 @@ def test_a_document_counts_a_fact_once_and_by_any_mention():
     }
     scores = docred.score_documents(lambda _: [triple(0, 8), triple(12, 8), triple(8, 20)], [document], {"P1": "knows"})
     assert (scores["correct"], scores["predicted"], scores["gold"]) == (1, 2, 2)
+
+
+def test_on_tokens_an_entity_has_the_whole_of_each_token_and_no_more():
+    text = "Ada Lee left São Paulo. Bob"
+
+    def triple(*places):
+        subject, target = ({"text": text[start:end], "start": start, "end": end, "type": "X"} for start, end in places)
+        return {"subject": subject, "relation": "left", "object": target}
+
+    rows = [{"text": text, "triples": [triple((0, 7), (13, 23))]}]
+    found = [triple((0, 7), (13, 22)), triple((0, 7), (13, 23)), triple((4, 7), (13, 22))]
+    scores = tokens.score_on_tokens([found], rows)
+    assert (scores["precision"], scores["recall"]) == (0.5, 1.0)
 
 
 def test_every_recipe_is_valid_and_has_a_corpus_and_a_folder_of_its_own():

@@ -91,8 +91,8 @@ class TripleTrainingArguments(TrainingArguments):
 
 
 def default_epochs(windows: int) -> int:
-    """Updates grow with the square root of the data: 33 epochs at 900 windows, 14 at 5,000 and 4 at 56,000."""
-    return min(80, max(3, round(14 * (5000 / windows) ** 0.5)))
+    """Updates grow with the square root of the data: 19 epochs at 900 windows, 8 at 5,000 and 3 at 56,000."""
+    return min(80, max(3, round(8 * (5000 / windows) ** 0.5)))
 
 
 def default_settings(config: TripleExtractionConfig, windows: int, sentences: int) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 train: runs/data/webnlg/train.json
 validation: runs/data/webnlg/validation.json
-output: runs/webnlg-prespan-roberta
+output: runs/webnlg-prespan-long
 architecture: prespan
-encoder: FacebookAI/roberta-base
+epochs: 14
 card: {language: en, license: cc-by-nc-sa-4.0, datasets: [WebNLG]}
