@@ -8,7 +8,7 @@ demo: $(READY)
 	$(BIN)/triple-extraction extract examples/encyclopaedia.txt --format lines
 
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # mypy reads the package as a wheel lays it out, since the folders here have other names.
 lint: $(READY)
@@ -21,5 +21,5 @@ lint: $(READY)
 
 $(READY): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
