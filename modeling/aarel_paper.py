@@ -43,10 +43,12 @@ class ObjectTagger(nn.Module):
     def forward(self, agent: Tensor, relations: Tensor, subjects: Spans) -> Tensor:
         sentence = self.subject(subjects.mean(agent))[:, None] + self.token(agent.index_select(0, subjects.row))
         relations = self.relation(relations.index_select(0, subjects.row))
-        fused = (sentence[:, None] + relations[:, :, None]).tanh()  # eq. 16: [subjects, relations, tokens, size]
         weight = torch.stack([self.by_relation_start.weight, self.by_relation_end.weight], -1)
         bias = torch.stack([self.by_relation_start.bias, self.by_relation_end.bias], -1)
-        return fused @ weight + bias[:, None]  # eq. 17 and 18: [subjects, relations, tokens, 2]
+        # Eq. 16 gives each subject [relations, tokens, size]. Several of those would overflow a CPU's cache.
+        parts = chunks(len(subjects), relations.shape[1] * sentence.shape[1:].numel())
+        fused = ((sentence[part, None] + relations[part, :, None]).tanh_() for part in parts)
+        return torch.cat([part @ weight for part in fused]) + bias[:, None]  # eq. 17 and 18
 
 
 class AARelPaperHead(nn.Module):
