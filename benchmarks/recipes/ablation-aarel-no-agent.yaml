@@ -4,6 +4,12 @@ output: runs/ablation-aarel-no-agent
 architecture: aarel
 variant: paper
 encoder: sentence-transformers/all-MiniLM-L6-v2
-epochs: 20
-config: {use_agent_attention: false}
+epochs: 8
+batch_size: 16
+config: {head_size: 128, use_agent_attention: false}
+training:
+  learning_rate: 2.0e-4
+  head_learning_rate: 1.0e-3
+  lr_scheduler_type: linear
+  warmup_steps: 0.06
 card: {language: en, license: cc-by-nc-sa-4.0, datasets: [WebNLG-star]}

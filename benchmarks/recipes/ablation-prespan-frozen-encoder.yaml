@@ -4,6 +4,11 @@ output: runs/ablation-prespan-frozen-encoder
 architecture: prespan
 variant: paper
 encoder: sentence-transformers/all-MiniLM-L6-v2
-epochs: 20
-training: {freeze: encoder}
+epochs: 8
+training:
+  learning_rate: 2.0e-4
+  head_learning_rate: 1.0e-3
+  lr_scheduler_type: linear
+  warmup_steps: 0.06
+  freeze: encoder
 card: {language: en, license: cc-by-nc-sa-4.0, datasets: [WebNLG-star]}
