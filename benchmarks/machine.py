@@ -1,5 +1,6 @@
 """What a result records of where it was measured."""
 
+import os
 import platform
 import subprocess
 from pathlib import Path
@@ -16,6 +17,7 @@ def hardware() -> dict[str, Any]:
         "threads": torch.get_num_threads(),
         "gpu": torch.cuda.get_device_name() if torch.cuda.is_available() else None,
         "torch": torch.__version__,
+        "preloaded": Path(os.environ.get("LD_PRELOAD", "")).name or None,  # such as a faster malloc
     }
 
 
