@@ -1,0 +1,6 @@
+train: runs/data/webnlg/train.json
+validation: runs/data/webnlg/validation.json
+output: runs/webnlg-prespan-roberta
+architecture: prespan
+encoder: FacebookAI/roberta-base
+card: {language: en, license: cc-by-nc-sa-4.0, datasets: [WebNLG]}
