@@ -66,6 +66,7 @@ def reproduce(name: str, data: Path | None, seed: int | None, results: Path, car
     result = {
         "recipe": path.stem,
         "corpus": corpus,
+        "encoder": extract.model.config.base_model,
         "seed": recipe.seed,
         "commit": run["commit"],
         "hardware": run["hardware"],

@@ -8,6 +8,7 @@ import corpora
 import docred
 import pytest
 import report
+import result_tables
 import tokens
 import yaml
 from builders import HARD, ROOT
@@ -96,6 +97,22 @@ def test_every_recipe_is_valid_and_has_a_corpus_and_a_folder_of_its_own():
     for path in (ROOT / "benchmarks" / "recipes").iterdir():
         recipe = Recipe.from_yaml(path)
         assert recipe.train.split("/")[-2] in corpora.CORPORA and recipe.output == f"runs/{path.stem}"
+
+
+def test_our_figures_stand_beside_the_published_ones_of_the_same_experiment(monkeypatch):
+    def run(f1):
+        scores = {"precision": 0.5, "recall": 0.25, "f1": f1}
+        parts = dict.fromkeys(("test", "validation", "entities", "relation_detection"), scores)
+        return parts | {
+            "by_overlap": {"EPO": {"f1": 0.7}},
+            "by_triple_count": {},
+            "settings": {"architecture": "prespan"},
+        }
+
+    runs = {"ablation-prespan": run(0.8), "ablation-prespan-no-dropout": run(0.82), "webnlg-star-aarel-paper": run(0.6)}
+    monkeypatch.setattr(result_tables, "results", lambda: runs)
+    assert result_tables.ablations().endswith("no-dropout` | 82.0 | 50.0 | 25.0 | 82.0 | +2.0 | -0.4 |")
+    assert {"| F1 | 60.0 | 92.6 |", "| EPO | 70.0 | 96.6 |"} < set(result_tables.papers().splitlines())
 
 
 @pytest.mark.parametrize("page", report.PAGES, ids=lambda page: page.name)

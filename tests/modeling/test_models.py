@@ -76,6 +76,16 @@ def test_decoding_in_chunks_changes_nothing(fitted, architecture, variant, monke
     assert len(whole.triples) >= 3
 
 
+@designs
+def test_training_in_chunks_changes_no_gradient(encoder, architecture, variant, monkeypatch):
+    model, gradients = build_model(encoder, architecture, variant).train(), []
+    for chunk in (spans.CHUNK, 1000):
+        monkeypatch.setattr(spans, "CHUNK", chunk)
+        torch.manual_seed(0)
+        gradients.append(torch.autograd.grad(model(**batch_of(model, HARD)).loss, list(model.head.parameters())))
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
 @pytest.mark.parametrize("variant", ["default", "paper"])
 @pytest.mark.parametrize(
     ("architecture", "switches", "gone"),

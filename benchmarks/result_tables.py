@@ -1,0 +1,85 @@
+"""The tables of the results page, from the result files and the figures that the papers print."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import yaml
+from markdown_table import percent, table
+
+HERE = Path(__file__).parent
+PUBLISHED: dict[str, dict[str, float]] = yaml.safe_load((HERE / "published.yaml").read_bytes())
+OVERALL = ["Precision", "Recall", "F1"]
+BREAKDOWNS = ["Normal", "SEO", "EPO", "1", "2", "3", "4", "5+", "Entities", "Relation detection"]
+ABLATION = "ablation-"
+
+
+def results() -> dict[str, Any]:
+    return {path.stem: json.loads(path.read_bytes()) for path in sorted((HERE / "results").glob("*.json"))}
+
+
+def figures(run: Any, columns: list[str]) -> list[str]:
+    """A run's test scores under these headings. Those of a breakdown are its F1."""
+    groups = run["by_overlap"] | run["by_triple_count"]
+    groups |= {"Entities": run["entities"], "Relation detection": run["relation_detection"]}
+    shares = dict(zip(OVERALL, run["test"].values(), strict=True)) | {name: own["f1"] for name, own in groups.items()}
+    return [percent(shares.get(column)) for column in columns]
+
+
+def overall() -> str:
+    def cells(name: str, run: Any) -> list[Any]:
+        scores = [*figures(run, OVERALL), percent(run["validation"]["f1"])]
+        where = run["hardware"]["gpu"] or f"CPU threads: {run['hardware']['threads']}"
+        epochs = run["settings"]["resolved"]["num_train_epochs"]
+        encoder = Path(run["encoder"] or "").name
+        return [f"`{name}`", encoder, run["match"], *scores, epochs, f"{run['minutes']:.0f} ({where})"]
+
+    header = ["Recipe", "Encoder", "Match", *OVERALL, "Validation F1", "Epochs", "Minutes"]
+    return table(header, (cells(name, run) for name, run in results().items() if not name.startswith(ABLATION)))
+
+
+def breakdowns() -> str:
+    runs = {name: run for name, run in results().items() if name not in PUBLISHED and not name.startswith(ABLATION)}
+    return table(["Recipe", *BREAKDOWNS], ([f"`{name}`", *figures(run, BREAKDOWNS)] for name, run in runs.items()))
+
+
+def papers() -> str:
+    """Each `paper` run in a column beside the published one."""
+    names, runs = [*OVERALL, *BREAKDOWNS], results()
+    header, columns = [""], [names]
+    for name in (name for name in PUBLISHED if name in runs and not name.startswith(ABLATION)):
+        header += [f"`{name}`", "Published"]
+        columns += [figures(runs[name], names), [str(PUBLISHED[name].get(row, "")) for row in names]]
+    return table(header, zip(*columns, strict=True))
+
+
+def ablations() -> str:
+    def cells(name: str, run: Any) -> list[str]:
+        whole = ABLATION + run["settings"]["architecture"]
+        ours = {key: 100 * runs[key]["test"]["f1"] for key in (name, whole)}
+        theirs = {key: PUBLISHED[key]["F1"] for key in (name, whole) if key in PUBLISHED}
+        changes = [f"{f1[name] - f1[whole]:+.1f}" if len(f1) == 2 else "" for f1 in (ours, theirs)]
+        return [f"`{name}`", percent(run["validation"]["f1"]), *figures(run, OVERALL), *changes]
+
+    runs = results()
+    header = ["Recipe", "Validation F1", *OVERALL, "Change in F1", "Published change"]
+    return table(header, (cells(name, runs[name]) for name in sorted(runs) if name.startswith(ABLATION)))
+
+
+def further_scores(key: str) -> str:
+    scored = {name: run[key] for name, run in results().items() if key in run}
+    rows = ([f"`{name}`", *map(percent, scores.values())] for name, scores in scored.items())
+    return table(["Recipe", *OVERALL], rows)
+
+
+def not_run() -> str:
+    done = {run["recipe"] for run in results().values()}
+    return ", ".join(f"`{p.stem}`" for p in sorted((HERE / "recipes").glob("*.yaml")) if p.stem not in done) + "."
+
+
+TABLES: dict[str, Callable[[], str]] = {
+    **{build.__name__: build for build in (overall, breakdowns, papers, ablations, not_run)},
+    **{part: partial(further_scores, f"test_{part}") for part in ("documents", "on_tokens")},
+}
