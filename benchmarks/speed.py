@@ -8,6 +8,7 @@ import argparse
 import json
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.resources import files
 from itertools import product
 from pathlib import Path
@@ -41,13 +42,18 @@ class Bench:
         self.folder = corpora.prepare("webnlg", self.data)
         self.train, self.test = (list(load_triples(self.folder / f"{split}.json")) for split in ("train", "test"))
         self.texts = [row["text"] for row in self.test]
-        self.paths = self.models | {"starter": str(files("triple_extraction") / "starter")}
+
+    @cached_property
+    def paths(self) -> dict[str, str]:
+        """Each model's folder, and on a CPU that of its int8 export, which is made when first needed."""
+        paths = self.models | {"starter": str(files("triple_extraction") / "starter")}
         if self.device == "cpu":
-            for name, model in list(self.paths.items()):
-                exported = self.paths[f"{name} int8"] = f"runs/{Path(model).name}-int8"
+            for name, model in list(paths.items()):
+                exported = paths[f"{name} int8"] = f"runs/{Path(model).name}-int8"
                 if not Path(exported, "config.json").exists():
                     sample = [row["text"] for row in self.train] if name in self.models else None
                     timing.apart(export_model, model, exported, sample)
+        return paths
 
     def lists(self) -> Result:
         result = {"baseline": timing.apart(timing.bare_encoder, ENCODER, self.texts, 32, self.repeats, self.device)}
