@@ -9,4 +9,3 @@ ablation-prespan-frozen-encoder: {F1: 91.8}
 # AARel (Wu et al., 2024): Tables 3, 4 and 6. It has no ablation.
 webnlg-star-aarel-paper:
   {Precision: 93.1, Recall: 92.1, F1: 92.6, Normal: 90.7, SEO: 92.4, EPO: 96.6, "1": 90.9, "2": 91.9, "3": 94.7, "4": 93.1, "5+": 92.5}
-ablation-aarel: {F1: 92.6}

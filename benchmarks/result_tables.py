@@ -56,14 +56,15 @@ def papers() -> str:
 
 
 def ablations() -> str:
+    runs = results()
+    ours = {name: 100 * run["test"]["f1"] for name, run in runs.items()}
+    theirs = {name: scores["F1"] for name, scores in PUBLISHED.items()}
+
     def cells(name: str, run: Any) -> list[str]:
         whole = ABLATION + run["settings"]["architecture"]
-        ours = {key: 100 * runs[key]["test"]["f1"] for key in (name, whole)}
-        theirs = {key: PUBLISHED[key]["F1"] for key in (name, whole) if key in PUBLISHED}
-        changes = [f"{f1[name] - f1[whole]:+.1f}" if len(f1) == 2 else "" for f1 in (ours, theirs)]
+        changes = [f"{f1[name] - f1[whole]:+.1f}" if name != whole and name in f1 else "" for f1 in (ours, theirs)]
         return [f"`{name}`", percent(run["validation"]["f1"]), *figures(run, OVERALL), *changes]
 
-    runs = results()
     header = ["Recipe", "Validation F1", *OVERALL, "Change in F1", "Published change"]
     return table(header, (cells(name, runs[name]) for name in sorted(runs) if name.startswith(ABLATION)))
 
