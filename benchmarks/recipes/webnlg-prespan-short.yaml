@@ -3,4 +3,5 @@ validation: runs/data/webnlg/validation.json
 output: runs/webnlg-prespan-short
 architecture: prespan
 epochs: 2
+training: {join_sentences: false}
 card: {language: en, license: cc-by-nc-sa-4.0, datasets: [WebNLG]}

@@ -249,6 +249,21 @@ def test_joining_two_windows_equals_encoding_the_joined_text(encoder):
     assert join(first, second) == expected
 
 
+@pytest.mark.parametrize(
+    ("sentences", "settings", "batch_size", "largest_group"),
+    [(1, {}, 5, 3), (2, {}, 5, 3), (2, {"join_sentences": False}, 8, 1), (10, {}, 8, 1)],
+)
+def test_short_texts_are_joined_and_a_batch_holds_as_many_either_way(
+    encoder, tmp_path, sentences, settings, batch_size, largest_group
+):
+    rows = [example(" ".join([HARD[0]["text"]] * sentences), ("Ada/PER", "born in", "London/LOC"))] * 200
+    args = TripleTrainingArguments(tmp_path, **settings)
+    trainer = TripleExtractionTrainer(build_model(encoder, examples=rows), args, rows, rows[:1])
+    groups = list(trainer._get_train_sampler())
+    assert sorted(index for group in groups for index in group) == list(range(200))
+    assert (trainer.args.per_device_train_batch_size, max(map(len, groups))) == (batch_size, largest_group)
+
+
 def test_entities_beyond_the_papers_span_limit_are_reported(recipe):
     reports = []
     train_model(recipe(variant="paper", epochs=1), on_report=reports.append)

@@ -2,7 +2,6 @@
 
 import copy
 from dataclasses import dataclass
-from statistics import mean
 from typing import Any
 
 import torch
@@ -10,7 +9,7 @@ from transformers import TrainingArguments
 
 from ..modeling.configuration_base import TripleExtractionConfig
 from ..processing.precision import has_native_bf16
-from .joining import GROUP_SIZES
+from .joining import group_count
 
 FROZEN_PARTS = ("nothing", "word_embeddings", "encoder")
 PAPER_SETTINGS: dict[str, dict[str, Any]] = {
@@ -42,7 +41,7 @@ class TripleTrainingArguments(TrainingArguments):
         head_learning_rate: For the layers above the encoder.
         relation_learning_rate: For PRE-Span's relation module. By default, `head_learning_rate`.
         freeze: `"nothing"`, `"word_embeddings"` or `"encoder"`.
-        join_sentences: Also train on two or three windows joined. By default, where the texts are single sentences.
+        join_sentences: Also train on two or three windows joined. On by default, except for the `paper` variants.
         overwrite: Allow training into an `output_dir` that holds a finished model.
     """
 
@@ -95,7 +94,9 @@ def default_epochs(windows: int) -> int:
     return min(80, max(3, round(8 * (5000 / windows) ** 0.5)))
 
 
-def default_settings(config: TripleExtractionConfig, windows: int, sentences: int) -> dict[str, Any]:
+def default_settings(config: TripleExtractionConfig, lengths: list[int], join_within: int) -> dict[str, Any]:
+    """For windows of these lengths, of which several may be joined up to `join_within` tokens."""
+    windows = len(lengths)
     if config.variant == "paper":
         shared = {"warmup_steps": 0, "lr_scheduler_type": "constant", "freeze": "nothing", "join_sentences": False}
         return {"num_train_epochs": 100 if windows < 20_000 else 30, **shared, **PAPER_SETTINGS[config.model_type]}
@@ -104,21 +105,24 @@ def default_settings(config: TripleExtractionConfig, windows: int, sentences: in
     return {
         "num_train_epochs": default_epochs(windows),
         # A joined row holds several windows, and a batch should hold as many windows either way.
-        "per_device_train_batch_size": round(batch_size / mean(GROUP_SIZES)) if sentences == 1 else batch_size,
+        "per_device_train_batch_size": round(batch_size * group_count(lengths, join_within) / windows),
         "learning_rate": (2e-4 if width <= 512 else 1e-4 if width <= 768 else 3e-5) * (batch_size / 16) ** 0.5,
         "head_learning_rate": 1e-3,
         "max_grad_norm": 1.0,
         "warmup_steps": 0.06,
         "lr_scheduler_type": "linear",
         "freeze": "word_embeddings",
-        "join_sentences": sentences == 1,
+        "join_sentences": True,
     }
 
 
-def resolve(args: TrainingArguments, config: TripleExtractionConfig, windows: int, sentences: int) -> TrainingArguments:
+def resolve(
+    args: TrainingArguments, config: TripleExtractionConfig, lengths: list[int], max_tokens: int
+) -> TrainingArguments:
     """A copy of any training arguments with every setting that the trainer reads. What the user set stays."""
     args = copy.copy(args)
-    for name, value in (default_settings(config, max(1, windows), sentences) | {"overwrite": False}).items():
+    join_within = 0 if getattr(args, "join_sentences", None) is False else max_tokens
+    for name, value in (default_settings(config, lengths or [1], join_within) | {"overwrite": False}).items():
         if getattr(args, name, None) is None:
             setattr(args, name, value)
     if getattr(args, "relation_learning_rate", None) is None:

@@ -1,8 +1,8 @@
 """
-Teaches a model that was given single sentences to keep two sentences apart.
+Teaches a model to keep unrelated sentences apart.
 
-Headlines, datelines and list items end without a full stop, so a window of a document often holds more than one
-sentence. A model that has never seen that links entities across them.
+An annotated text is about one thing, but a window of a document may span a change of topic, or a headline whose end the
+splitter cannot see. A model that has never seen that links entities across it.
 """
 
 import random
@@ -43,9 +43,17 @@ class JoinedWindows(Dataset[Features]):
         return self.windows[index] if isinstance(index, int) else reduce(join, (self.windows[i] for i in index))
 
 
+def lengths_of(windows: list[Features]) -> list[int]:
+    return [len(window["input_ids"]) for window in windows]
+
+
 def draw_groups(lengths: list[int], max_tokens: int, rng: random.Random) -> list[tuple[int, ...]]:
     """Every window in one group, with other partners each time. The number of groups is always the same."""
     short = [index for index, length in enumerate(lengths) if length * max(GROUP_SIZES) <= max_tokens]
     alone = [(index,) for index, length in enumerate(lengths) if length * max(GROUP_SIZES) > max_tokens]
     shuffled = iter(rng.sample(short, len(short)))
     return [*takewhile(bool, (tuple(islice(shuffled, size)) for size in cycle(GROUP_SIZES))), *alone]
+
+
+def group_count(lengths: list[int], max_tokens: int) -> int:
+    return len(draw_groups(lengths, max_tokens, random.Random(0)))

@@ -8,7 +8,7 @@ from typing import Any
 from torch.utils.data import Sampler
 from transformers import TrainerCallback
 
-from .joining import draw_groups
+from .joining import draw_groups, group_count
 
 Examples = list[Mapping[str, Any]]
 
@@ -37,7 +37,7 @@ class SimilarLengthSampler(Sampler[tuple[int, ...]]):
     def __init__(self, lengths: list[int], batch_size: int, seed: int, join_within: int = 0) -> None:
         self.lengths, self.batch_size, self.seed, self.join_within = lengths, batch_size, seed, join_within
         self.epoch = 0
-        self.count = len(draw_groups(lengths, join_within, random.Random(seed)))
+        self.count = group_count(lengths, join_within)
 
     def set_epoch(self, epoch: int) -> None:
         self.epoch = epoch

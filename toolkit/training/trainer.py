@@ -23,7 +23,7 @@ from ..modeling.modeling_base import TripleExtractionPreTrainedModel, labels_of
 from ..processing.pipeline import TripleExtractionPipeline
 from .arguments import TripleTrainingArguments, resolve
 from .folder import last_checkpoint, refuse_finished
-from .joining import JoinedWindows
+from .joining import JoinedWindows, lengths_of
 from .sampling import SimilarLengthSampler, TellEpoch, hold_out
 from .threshold import CANDIDATES, best_threshold
 
@@ -78,7 +78,7 @@ class TripleExtractionTrainer(Trainer):
             raise ValueError(
                 "The training data has no triple that can be learnt. `triple-extraction inspect` says why."
             )
-        args = resolve(args, model.config, len(features), processor.window_sentences)
+        args = resolve(args, model.config, lengths_of(features), processor.max_tokens)
         if not validation:
             args.eval_strategy = IntervalStrategy.NO
             args.load_best_model_at_end, args.metric_for_best_model = False, None
@@ -119,7 +119,7 @@ class TripleExtractionTrainer(Trainer):
     def _get_train_sampler(self, train_dataset: Any = None) -> Any:
         if self.args.train_sampling_strategy != "group_by_length":
             return super()._get_train_sampler(train_dataset)
-        lengths = [len(window["input_ids"]) for window in self.train_dataset.windows]
+        lengths = lengths_of(self.train_dataset.windows)
         seed = self.args.seed if self.args.data_seed is None else self.args.data_seed
         join_within = self.processing_class.max_tokens if self.args.join_sentences else 0
         return SimilarLengthSampler(lengths, self.args.train_batch_size * self.args.world_size, seed, join_within)
