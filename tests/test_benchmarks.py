@@ -6,16 +6,17 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import corpora
 import docred
+import down_sampled
 import pytest
 import report
 import result_tables
 import tokens
 import yaml
-from builders import HARD, ROOT
+from builders import HARD, ROOT, SIMPLE
 from reproduce import reproduce
 from rescore import rescore
 
-from triple_extraction import Recipe
+from triple_extraction import Recipe, load_pipeline
 
 CONTENT = json.dumps(HARD).encode()
 FILES = [f"{split}_triples.json" for split in ("train", "val", "test")]
@@ -91,6 +92,15 @@ def test_on_tokens_an_entity_has_the_whole_of_each_token_and_no_more():
     found = [triple((0, 7), (13, 22)), triple((0, 7), (13, 23)), triple((4, 7), (13, 22))]
     scores = tokens.score_on_tokens([found], rows)
     assert (scores["precision"], scores["recall"]) == (0.5, 1.0)
+
+
+def test_down_sampling_at_test_time_hides_wrong_triples_and_keeps_right_ones(fitted):
+    model = load_pipeline(fitted(variant="paper"), "cpu", "float32").model
+    model.config.num_candidates = 1
+    assert down_sampled.score_both_ways(model, [SIMPLE[0], SIMPLE[1] | {"triples": []}]) == {
+        "all": {"precision": 50.0, "recall": 100.0, "f1": 66.7},
+        "down_sampled": {"precision": 100.0, "recall": 100.0, "f1": 100.0},
+    }
 
 
 def test_every_recipe_is_valid_and_has_a_corpus_and_a_folder_of_its_own():
