@@ -1,5 +1,5 @@
 """
-Scores of a `paper` PRE-Span model over all candidates, and over those that training's down-sampling keeps.
+Scores of a `paper` PRE-Span model over all candidates, and over those that the paper's down-sampling keeps.
 
 Down-sampling reads the gold labels, so the second score is no result. It shows what that step is worth at test time.
 
@@ -8,50 +8,53 @@ Down-sampling reads the gold labels, so the second score is no result. It shows 
 
 import argparse
 import json
-from collections.abc import Mapping, Sequence
+import random
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
 
 from triple_extraction import TripleMetric, load_pipeline, load_triples
-from triple_extraction.modeling.prespan_paper import down_sample, enumerate_segments, segments_of
-from triple_extraction.modeling.spans import Spans, Tokens, enumerate_spans, locate
-from triple_extraction.modeling.supervision import Gold, span_verdicts
 
 BATCH = 16
+Pair = tuple[int, int]
 
 
-def survivors(triples: torch.Tensor, batch: dict[str, torch.Tensor], config: Any) -> torch.Tensor:
-    """A mask of the triples whose two entities and whose segment are all among the sampled candidates."""
-    tokens = Tokens(batch["input_ids"], *(batch[f"{name}_mask"].bool() for name in ("attention", "start", "end")))
-    gold = Gold.from_labels(batch["labels"], batch["entity_labels"])
+def segment(subject: Pair, target: Pair) -> Pair:
+    low, high = min(*subject, *target), max(*subject, *target)
+    return (low, high) if subject <= target else (high, low)
 
-    def sample(candidates: Spans, right: Spans, verdicts: torch.Tensor) -> torch.Tensor:
-        return candidates[
-            down_sample(candidates, span_verdicts(candidates, right, verdicts), config.num_candidates)
-        ].key
 
-    spans = sample(enumerate_spans(tokens, config.max_span_words), gold.entities, gold.entity_verdicts)
-    segments = sample(enumerate_segments(tokens), segments_of(gold.subjects, gold.objects), gold.verdicts)
-    subjects, objects = Spans(*triples[:, [0, 1, 2]].T), Spans(*triples[:, [0, 5, 6]].T)
-    places = (
-        locate(spans, subjects.key),
-        locate(spans, objects.key),
-        locate(segments, segments_of(subjects, objects).key),
+def survival(window: Mapping[str, Any], config: Any, rng: random.Random) -> Callable[[Pair, Pair], bool]:
+    """Samples a window's candidates. Gives a test of whether a subject, an object and their segment are all kept."""
+
+    def sample(candidates: set[Pair], gold: set[Pair]) -> set[Pair]:
+        wrong = sorted(candidates - gold)
+        return gold.union(rng.sample(wrong, min(len(wrong), max(0, config.num_candidates - len(gold)))))
+
+    starts, ends = ([at for at, allowed in enumerate(window[mask]) if allowed] for mask in ("start_mask", "end_mask"))
+    words = {(start, end): count for n, start in enumerate(starts) for count, end in enumerate(ends[n:], 1)}
+    spans = sample(
+        {span for span, count in words.items() if count <= config.max_span_words},
+        {(start, end) for start, end, *_ in window["entity_labels"]},
     )
-    return torch.stack(places).amin(0) >= 0
+    segments = sample(
+        {*words, *((end, start) for start, end in words)},
+        {segment((row[0], row[1]), (row[3], row[4])) for row in window["labels"]},
+    )
+    return lambda subject, target: {subject, target} <= spans and segment(subject, target) in segments
 
 
 @torch.inference_mode()
 def score_both_ways(model: Any, rows: Sequence[Mapping[str, Any]]) -> dict[str, dict[str, float]]:
-    torch.manual_seed(0)
-    processor = model.processor
+    processor, rng = model.processor, random.Random(0)
     found: dict[str, list[Any]] = {"all": [], "down_sampled": []}
     for at in range(0, len(rows), BATCH):
         part = rows[at : at + BATCH]
         inputs = processor([row["text"] for row in part])
         output = model(**inputs)
-        kept = survivors(output.triples, processor.collate(processor.encode_dataset(part)), model.config)
+        survives = [survival(window, model.config, rng) for window in processor.encode_dataset(part)]
+        kept = [n for n, t in enumerate(output.triples.tolist()) if survives[t[0]]((t[1], t[2]), (t[5], t[6]))]
         fewer = {"triples": output.triples[kept], "scores": output.scores[kept], "entities": output.entities}
         found["all"] += processor.post_process_triples(output, inputs)
         found["down_sampled"] += processor.post_process_triples(fewer, inputs)
