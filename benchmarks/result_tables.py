@@ -12,7 +12,8 @@ from markdown_table import percent, table
 HERE = Path(__file__).parent
 PUBLISHED: dict[str, dict[str, float]] = yaml.safe_load((HERE / "published.yaml").read_bytes())
 OVERALL = ["Precision", "Recall", "F1"]
-BREAKDOWNS = ["Normal", "SEO", "EPO", "1", "2", "3", "4", "5+", "Entities", "Relation detection"]
+PATTERNS = ["Normal", "SEO", "EPO"]
+BREAKDOWNS = [*PATTERNS, "1", "2", "3", "4", "5+", "Entities", "Relation detection"]
 ABLATION = "ablation-"
 
 
@@ -69,6 +70,12 @@ def ablations() -> str:
     return table(header, (cells(name, runs[name]) for name in sorted(runs) if name.startswith(ABLATION)))
 
 
+def recall_by_overlap() -> str:
+    runs = {name: run for name, run in results().items() if run["corpus"] == "nyt-star-5k"}
+    rows = ([f"`{name}`", *(percent(run["by_overlap"][p]["recall"]) for p in PATTERNS)] for name, run in runs.items())
+    return table(["Recall", *PATTERNS], rows)
+
+
 def further_scores(key: str) -> str:
     scored = {name: run[key] for name, run in results().items() if key in run}
     rows = ([f"`{name}`", *map(percent, scores.values())] for name, scores in scored.items())
@@ -81,6 +88,6 @@ def not_run() -> str:
 
 
 TABLES: dict[str, Callable[[], str]] = {
-    **{build.__name__: build for build in (overall, breakdowns, papers, ablations, not_run)},
+    **{build.__name__: build for build in (overall, breakdowns, papers, ablations, recall_by_overlap, not_run)},
     **{part: partial(further_scores, f"test_{part}") for part in ("documents", "on_tokens")},
 }
