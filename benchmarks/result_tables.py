@@ -1,6 +1,7 @@
 """The tables of the results page, from the result files and the figures that the papers print."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -15,10 +16,16 @@ OVERALL = ["Precision", "Recall", "F1"]
 PATTERNS = ["Normal", "SEO", "EPO"]
 BREAKDOWNS = [*PATTERNS, "1", "2", "3", "4", "5+", "Entities", "Relation detection"]
 ABLATION = "ablation-"
+SPREADS = {name: ("test", name.lower()) for name in OVERALL} | {"Validation F1": ("validation", "f1")}
+
+
+def every_run() -> dict[str, Any]:
+    return {path.stem: json.loads(path.read_bytes()) for path in sorted((HERE / "results").glob("*.json"))}
 
 
 def results() -> dict[str, Any]:
-    return {path.stem: json.loads(path.read_bytes()) for path in sorted((HERE / "results").glob("*.json"))}
+    """The run of each recipe with its own seed. A run with another seed has that in its name."""
+    return {name: run for name, run in every_run().items() if name == run["recipe"]}
 
 
 def figures(run: Any, columns: list[str]) -> list[str]:
@@ -76,6 +83,20 @@ def recall_by_overlap() -> str:
     return table(["Recall", *PATTERNS], rows)
 
 
+def seeds() -> str:
+    """The lowest and highest scores of each recipe that was run more than once."""
+    repeated = defaultdict(list)
+    for run in every_run().values():
+        repeated[run["recipe"]].append(run)
+
+    def cells(name: str, runs: list[Any]) -> list[str]:
+        columns = [[run[part][score] for run in runs] for part, score in SPREADS.values()]
+        used = ", ".join(map(str, sorted(run["seed"] for run in runs)))
+        return [f"`{name}`", used, *(f"{percent(min(own))} to {percent(max(own))}" for own in columns)]
+
+    return table(["Recipe", "Seeds", *SPREADS], (cells(name, runs) for name, runs in repeated.items() if len(runs) > 1))
+
+
 def further_scores(key: str) -> str:
     scored = {name: run[key] for name, run in results().items() if key in run}
     rows = ([f"`{name}`", *map(percent, scores.values())] for name, scores in scored.items())
@@ -88,6 +109,6 @@ def not_run() -> str:
 
 
 TABLES: dict[str, Callable[[], str]] = {
-    **{build.__name__: build for build in (overall, breakdowns, papers, ablations, recall_by_overlap, not_run)},
+    **{build.__name__: build for build in (overall, breakdowns, seeds, papers, ablations, recall_by_overlap, not_run)},
     **{part: partial(further_scores, f"test_{part}") for part in ("documents", "on_tokens")},
 }

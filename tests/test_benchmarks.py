@@ -125,6 +125,19 @@ def test_our_figures_stand_beside_the_published_ones_of_the_same_experiment(monk
     assert {"| F1 | 60.0 | 92.6 |", "| EPO | 70.0 | 96.6 |"} < set(result_tables.papers().splitlines())
 
 
+def test_further_seeds_give_a_range_and_stay_out_of_the_other_tables(monkeypatch):
+    def run(recipe, seed, f1):
+        scores = {"precision": 0.5, "recall": 1 - f1, "f1": f1}
+        return {"recipe": recipe, "seed": seed, "test": scores, "validation": {"f1": f1 / 2}}
+
+    runs = {"a-seed7": run("a", 7, 0.9), "a": run("a", 42, 0.8), "b": run("b", 42, 0.7)}
+    monkeypatch.setattr(result_tables, "every_run", lambda: runs)
+    assert list(result_tables.results()) == ["a", "b"]
+    assert result_tables.seeds().splitlines()[2:] == [
+        "| `a` | 7, 42 | 50.0 to 50.0 | 10.0 to 20.0 | 80.0 to 90.0 | 40.0 to 45.0 |"
+    ]
+
+
 @pytest.mark.parametrize("page", report.PAGES, ids=lambda page: page.name)
 def test_the_docs_hold_what_was_measured(page):
     assert page.read_text(encoding="utf-8") == report.rewritten(page)
